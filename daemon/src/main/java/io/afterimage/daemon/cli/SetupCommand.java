@@ -44,6 +44,6 @@ final class SetupCommand extends Subcommand {
       throw misuse(
           "No source is named " + source + "; " + Spelling.advice(source, entries.keySet()));
     }
-    return SourcesSection.withoutPassword(entry);
+    return SourcesSection.withoutPassword(root, entry);
   }
 }

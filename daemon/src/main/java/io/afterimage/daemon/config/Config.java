@@ -50,12 +50,20 @@ public record Config(
                     Secrets.read(root, "secret").orElse(null),
                     HttpConfig.read(root.get("http")),
                     LogConfig.read(root.get("log")),
-                    SourcesSection.read(root.get("sources")),
+                    SourcesSection.read(
+                        root.get("sources"), KafkaSection.read(root.get("kafka")).orElse(null)),
                     stores(root),
                     SweepConfig.read(root.get("sweep")),
                     ErasuresConfig.read(root),
                     OpenLineageConfig.read(root.get("openlineage")).orElse(null),
                     root.get("receivers").byName(ReceiverConfig::read)));
+  }
+
+  /**
+   * Whether several daemons may run with this file: they share the state, and Kafka the sources.
+   */
+  public boolean isFleet() {
+    return state != null && sources.values().stream().allMatch(source -> source.kafka() != null);
   }
 
   /** Reads only what a command needs, so that it works without the other sections' secrets. */

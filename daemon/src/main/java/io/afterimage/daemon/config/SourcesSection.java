@@ -5,6 +5,7 @@ import io.afterimage.rules.yaml.Value;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.Secret;
 import io.afterimage.tracker.source.DatabaseUrl;
+import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.source.SourceConfig;
 import java.util.HashMap;
 import java.util.List;
@@ -18,9 +19,14 @@ public final class SourcesSection {
   // A source's name becomes part of table names, of a replication slot's name and of metric labels.
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,39}");
 
+  private enum ReadFrom {
+    LOG,
+    KAFKA
+  }
+
   private SourcesSection() {}
 
-  static Map<String, SourceConfig> read(Value section) {
+  static Map<String, SourceConfig> read(Value section, @Nullable KafkaConfig kafka) {
     if (section.required().isMapping() && section.entries().isEmpty()) {
       section.problem("is empty; list at least one database");
     }
@@ -32,16 +38,18 @@ public final class SourcesSection {
         entry.problem("differs from " + first + " only in letter case, - or _; rename one");
       }
     }
-    return section.byName(entry -> source(entry, Secrets.read(entry, "password").orElse(null)));
+    return section.byName(
+        entry -> source(entry, Secrets.read(entry, "password").orElse(null), kafka));
   }
 
   /** One source, for work that does not connect to it. */
-  public static Optional<SourceConfig> withoutPassword(Value entry) {
+  public static Optional<SourceConfig> withoutPassword(Value root, Value entry) {
     Secrets.skip(entry, "password");
-    return source(entry, null);
+    return source(entry, null, KafkaSection.withoutSecrets(root.get("kafka")).orElse(null));
   }
 
-  private static Optional<SourceConfig> source(Value entry, @Nullable Secret password) {
+  private static Optional<SourceConfig> source(
+      Value entry, @Nullable Secret password, @Nullable KafkaConfig kafka) {
     if (!NAME.matcher(entry.key()).matches()) {
       entry.problem("a source's name is up to 40 letters, digits, _ and -");
     }
@@ -49,6 +57,14 @@ public final class SourcesSection {
     Optional<DatabaseUrl> replica = url(entry.get("replica"));
     boolean unbounded = entry.get("allow_unbounded_wal").bool().orElse(false);
     List<String> stamp = entry.get("stamp").list(Value::text);
+    ReadFrom from =
+        entry
+            .get("read_from")
+            .choice(ReadFrom.class)
+            .orElse(kafka == null ? ReadFrom.LOG : ReadFrom.KAFKA);
+    if (from == ReadFrom.KAFKA && kafka == null) {
+      entry.get("read_from").problem("needs a top-level kafka section with bootstrap_servers");
+    }
     if (url.isEmpty()) {
       return Optional.empty();
     }
@@ -66,7 +82,8 @@ public final class SourcesSection {
             password != null ? password : address.password(),
             replica.orElse(null),
             unbounded,
-            stamp);
+            stamp,
+            from == ReadFrom.KAFKA ? kafka : null);
     return Optional.of(source);
   }
 

@@ -9,4 +9,10 @@ public interface BatchListener {
    * {@link Transaction#afterCommit}. An exception stops the daemon with the position unmoved.
    */
   void onBatch(Batch batch, Transaction transaction);
+
+  /**
+   * Runs within the transaction in which this daemon takes a source, each time its stream starts
+   * from the stored checkpoint. Another daemon may have read the source since this one last did.
+   */
+  default void onTaken(String source) {}
 }

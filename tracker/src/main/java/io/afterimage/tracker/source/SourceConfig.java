@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param replica where sweeps read, if not from the source itself
  * @param stamp MySQL tables, as {@code database.table}, that get the stamp trigger
+ * @param kafka where its log is read from; null if the daemon reads the log itself
  */
 public record SourceConfig(
     String name,
@@ -16,4 +17,16 @@ public record SourceConfig(
     @Nullable Secret password,
     @Nullable DatabaseUrl replica,
     boolean allowUnboundedWal,
-    List<String> stamp) {}
+    List<String> stamp,
+    @Nullable KafkaConfig kafka) {
+  /** A source whose log the daemon reads itself. */
+  public SourceConfig(
+      String name,
+      DatabaseUrl url,
+      @Nullable Secret password,
+      @Nullable DatabaseUrl replica,
+      boolean allowUnboundedWal,
+      List<String> stamp) {
+    this(name, url, password, replica, allowUnboundedWal, stamp, null);
+  }
+}

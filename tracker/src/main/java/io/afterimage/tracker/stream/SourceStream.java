@@ -91,6 +91,11 @@ public final class SourceStream {
     Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(25));
   }
 
+  /** Whether this daemon is the one that reads the source now. */
+  public boolean isHere() {
+    return true;
+  }
+
   public SourceStatus.State state() {
     return state;
   }
