@@ -8,12 +8,16 @@ import io.afterimage.detector.erasure.Lifecycle;
 import io.afterimage.detector.subject.Layout;
 import io.afterimage.detector.subject.Layouts;
 import io.afterimage.detector.sweep.Ledger;
+import io.afterimage.detector.trace.BatchScreen;
 import io.afterimage.detector.trace.BatchWatch;
+import io.afterimage.rules.Ownership;
 import io.afterimage.tracker.change.Batch;
 import io.afterimage.tracker.change.BatchListener;
 import io.afterimage.tracker.change.Change;
+import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.store.Transaction;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 
 /** The detector's part of each batch's transaction. */
 final class StreamWatch implements BatchListener {
@@ -37,9 +41,47 @@ final class StreamWatch implements BatchListener {
   }
 
   @Override
+  public BatchListener prepare(List<Change> changes, Ownership ownership) {
+    if (!lifecycle.roster().holdsAnyone()) {
+      return this;
+    }
+    BatchScreen screen = new BatchScreen(tools.knowledge(), changes);
+    forEach(
+        changes,
+        ownership,
+        (layout, at) ->
+            screen.add(
+                at,
+                layout,
+                changes.get(at).before() != null
+                    && tools.traces().table().mayHave(layout.place())));
+    screen.close();
+    return (batch, transaction) -> watch(batch, screen, transaction);
+  }
+
+  @Override
+  public void onBatch(Batch batch, Transaction transaction) {
+    watch(batch, new BatchScreen(tools.knowledge(), batch.changes()), transaction);
+  }
+
   @SuppressWarnings(
       "ReferenceEquality") // A shape stays the same instance until its table is altered.
-  public void onBatch(Batch batch, Transaction transaction) {
+  private void forEach(List<Change> changes, Ownership ownership, ObjIntConsumer<Layout> each) {
+    Layout layout = null;
+    TableShape table = null;
+    for (int at = 0; at < changes.size() && !ownership.subjects().isEmpty(); at++) {
+      Change change = changes.get(at);
+      if (change.cause() != Change.Cause.SHADOW_COPY) {
+        if (layout == null || table != change.table()) {
+          table = change.table();
+          layout = layouts.of(table, ownership);
+        }
+        each.accept(layout, at);
+      }
+    }
+  }
+
+  private void watch(Batch batch, BatchScreen screen, Transaction transaction) {
     Departures leaving = departures.get(batch.source());
     boolean anyone = lifecycle.roster().holdsAnyone();
     lifecycle.edit(
@@ -49,22 +91,19 @@ final class StreamWatch implements BatchListener {
               new BatchWatch(
                   tools,
                   batch,
+                  screen,
                   edits,
                   lifecycle.nextSweep() - 1,
                   ledger.site(batch.source()).read());
-          Layout layout = null;
-          for (Change change :
-              batch.ownership().subjects().isEmpty() ? List.<Change>of() : batch.changes()) {
-            if (change.cause() != Change.Cause.SHADOW_COPY) {
-              if (layout == null || layout.table() != change.table()) {
-                layout = layouts.of(change.table(), batch.ownership());
-              }
-              leaving.follow(change, layout, edits);
-              if (anyone) {
-                watch.look(change, layout);
-              }
-            }
-          }
+          forEach(
+              batch.changes(),
+              batch.ownership(),
+              (layout, at) -> {
+                leaving.follow(batch.changes().get(at), layout, edits);
+                if (anyone) {
+                  watch.look(at, layout);
+                }
+              });
           leaving.endBatch(batch.transactionOpen(), edits);
           watch.end();
         });

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,17 +63,26 @@ final class Clues {
   private boolean vacated;
   private boolean doubtful;
 
-  Clues(Knowledge knowledge, ValueMatcher matcher, IntFunction<Optional<Erasure>> erasures) {
-    this.roster = knowledge.roster();
-    this.shared = knowledge.shared();
-    this.matcher = matcher;
-    this.erasures = erasures;
+  Clues(Knowledge knowledge) {
+    roster = knowledge.roster();
+    shared = knowledge.shared();
+    matcher = new ValueMatcher(knowledge.vocabulary().fingerprints(), roster.identifiers());
+    erasures = roster::get;
   }
 
-  /** Starts on the next row. */
-  void begin(Ownership ownership) {
+  /** Runs one row's inspection, and then lets go of all that it noted, since values may be huge. */
+  Contents about(Ownership ownership, Supplier<Contents> inspection) {
     subjects = ownership.subjects();
-    end();
+    try {
+      return inspection.get();
+    } finally {
+      forget();
+    }
+  }
+
+  private void forget() {
+    cells.clear();
+    seen.clear();
     unopened.clear();
     referred.clear();
     byKey.clear();
@@ -84,12 +94,6 @@ final class Clues {
     someonesOwn = false;
     vacated = false;
     doubtful = false;
-  }
-
-  /** Lets go of the row's values, which may be huge. */
-  void end() {
-    cells.clear();
-    seen.clear();
   }
 
   /** Notes a reference, and returns the watched erasures to which it leads. */

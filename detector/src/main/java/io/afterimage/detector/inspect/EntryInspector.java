@@ -2,7 +2,6 @@ package io.afterimage.detector.inspect;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.afterimage.detector.match.ValueMatcher;
 import io.afterimage.detector.store.Entry;
 import io.afterimage.detector.store.Field;
 import io.afterimage.detector.store.SweptStore;
@@ -34,11 +33,7 @@ public final class EntryInspector {
     this.store = store;
     this.ownership = ownership;
     vocabulary = knowledge.vocabulary();
-    clues =
-        new Clues(
-            knowledge,
-            new ValueMatcher(vocabulary.fingerprints(), knowledge.roster().identifiers()),
-            knowledge.roster()::get);
+    clues = new Clues(knowledge);
     for (Subject subject : ownership.subjects().values()) {
       for (String text : subject.storeKeys().getOrDefault(store.name(), List.of())) {
         KeyPattern.of(text)
@@ -50,7 +45,10 @@ public final class EntryInspector {
   }
 
   public Contents inspect(Entry entry) {
-    clues.begin(ownership);
+    return clues.about(ownership, () -> contentsOf(entry));
+  }
+
+  private Contents contentsOf(Entry entry) {
     for (Subject subject : ownership.subjects().values()) {
       for (KeyPattern pattern : patterns.get(subject.name())) {
         pattern

@@ -6,7 +6,6 @@ import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.Roster;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.match.Fingerprints;
-import io.afterimage.detector.match.ValueMatcher;
 import io.afterimage.detector.subject.Cells;
 import io.afterimage.detector.subject.IdentifierColumns;
 import io.afterimage.detector.subject.KnownValue;
@@ -15,7 +14,6 @@ import io.afterimage.detector.subject.Link;
 import io.afterimage.detector.subject.Slot;
 import io.afterimage.detector.subject.SubjectRows;
 import io.afterimage.rules.Subject;
-import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,7 +29,6 @@ import java.util.function.IntFunction;
 public final class RowInspector {
   private final Roster roster;
   private final Fingerprints fingerprints;
-  private final ValueMatcher matcher;
 
   /** For the current row, if it is soft-deleted: when it must be gone, by erasure. */
   private final Map<Integer, Long> purges = new HashMap<>();
@@ -39,66 +36,15 @@ public final class RowInspector {
   private final IntFunction<Optional<Erasure>> erasures;
   private final Clues clues;
 
-  private boolean anyHit;
-
   public RowInspector(Knowledge knowledge) {
     roster = knowledge.roster();
     fingerprints = knowledge.vocabulary().fingerprints();
-    matcher = new ValueMatcher(fingerprints, roster.identifiers());
     erasures = roster::get;
-    clues = new Clues(knowledge, matcher, erasures);
-  }
-
-  /**
-   * Whether an update may have changed what this image of its row holds. Far cheaper than looking.
-   */
-  public boolean mayMatter(Layout layout, Row row, Change update) {
-    if (layout.table().key().isEmpty() || layout.isRecast(update) || refersToAnyone(layout, row)) {
-      return true;
-    }
-    anyHit = false;
-    for (Slot slot : layout.slots()) {
-      if (slot.content() != Slot.Content.COUNTER
-          && slot.writtenBy(update)
-          && (!matcher.scan(slot.value(row), hit -> anyHit = true) || anyHit)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private boolean refersToAnyone(Layout layout, Row row) {
-    for (SubjectRows rows : layout.subjects()) {
-      if (rows.hasKey(row) && roster.links().contains(rows.keyFingerprint(row))) {
-        return true;
-      }
-      for (KnownValue link : rows.links(row)) {
-        if (roster.links().contains(link.canonical())) {
-          return true;
-        }
-      }
-    }
-    return refersToAnyone(layout.links(), row) || refersToAnyone(layout.hints(), row);
-  }
-
-  private boolean refersToAnyone(List<Link> links, Row row) {
-    for (Link link : links) {
-      for (Object key : link.keys(row)) {
-        if (roster.links().contains(link.space().fingerprint(key))) {
-          return true;
-        }
-      }
-    }
-    return false;
+    clues = new Clues(knowledge);
   }
 
   public Contents inspect(Layout layout, Row row, Instant now) {
-    clues.begin(layout.ownership());
-    try {
-      return contentsOf(layout, row, now);
-    } finally {
-      clues.end();
-    }
+    return clues.about(layout.ownership(), () -> contentsOf(layout, row, now));
   }
 
   private Contents contentsOf(Layout layout, Row row, Instant now) {

@@ -29,6 +29,7 @@ public final class FingerprintIndex {
   private final int[] pairsByShape = new int[Shape.COUNT];
   private volatile long[] filter = new long[1024];
   private volatile int shapes;
+  private volatile long additions;
   private int size;
 
   /** Counts removed pairs too, since their bits stay until the filter is rebuilt. */
@@ -40,6 +41,7 @@ public final class FingerprintIndex {
   }
 
   /** Adds the pair unless it is there. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   public synchronized void add(long fingerprint, int id) {
     if (id < 0 || id > MAX_ID) {
       throw new Problem("One daemon can watch for at most " + MAX_ID + " erased people.");
@@ -59,6 +61,7 @@ public final class FingerprintIndex {
     if (++pairsInFilter / PAIRS_PER_FILTER_WORD > words.length) {
       rebuildFilter();
     }
+    additions++;
   }
 
   /**
@@ -105,6 +108,20 @@ public final class FingerprintIndex {
     synchronized (this) {
       return holds(firstFrom(fingerprint, 0), fingerprint);
     }
+  }
+
+  /** The first place in this range whose fingerprint is here; {@code to} if there is none. */
+  int firstOf(long[] fingerprints, int from, int to) {
+    int at = from;
+    while (at < to && !contains(fingerprints[at])) {
+      at++;
+    }
+    return at;
+  }
+
+  /** Grows whenever {@link #add} has added a pair. */
+  long additions() {
+    return additions;
   }
 
   /** In rising order. */

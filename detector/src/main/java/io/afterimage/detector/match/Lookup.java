@@ -4,12 +4,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes the candidates of one value, looks them up and gathers the hits. */
 final class Lookup {
   private final SipHash hash;
-  private final FingerprintIndex index;
+  private final IntSupplier wanted;
+  private final LongPredicate indexed;
   private final Map<Long, Hit> hits = new LinkedHashMap<>();
   private int shapes;
 
@@ -19,16 +22,17 @@ final class Lookup {
   /** The outermost encoding around the text that is being read. */
   @Nullable Form encoding;
 
-  Lookup(SipHash hash, FingerprintIndex index) {
+  Lookup(SipHash hash, IntSupplier wanted, LongPredicate indexed) {
     this.hash = hash;
-    this.index = index;
+    this.wanted = wanted;
+    this.indexed = indexed;
   }
 
   /** Starts on a value; false if there is nobody to look for. */
   boolean begin(boolean withNames) {
     this.withNames = withNames;
     encoding = null;
-    shapes = index.shapes();
+    shapes = wanted.getAsInt();
     if (!hits.isEmpty()) {
       hits.clear();
     }
@@ -49,7 +53,7 @@ final class Lookup {
   }
 
   boolean has(long fingerprint) {
-    return index.contains(fingerprint);
+    return indexed.test(fingerprint);
   }
 
   /** Reports what was found at these characters, in the form that their surroundings suggest. */

@@ -36,7 +36,23 @@ public final class ValueMatcher {
   private boolean complete;
 
   public ValueMatcher(Fingerprints fingerprints, FingerprintIndex index) {
-    lookup = new Lookup(fingerprints.newHash(), index);
+    this(new Lookup(fingerprints.newHash(), index::shapes, index::contains));
+  }
+
+  /** One that finds nothing, and only notes what it would have looked up. */
+  public ValueMatcher(Fingerprints fingerprints, Candidates candidates) {
+    this(
+        new Lookup(
+            fingerprints.newHash(),
+            candidates::shapes,
+            fingerprint -> {
+              candidates.add(fingerprint);
+              return false;
+            }));
+  }
+
+  private ValueMatcher(Lookup lookup) {
+    this.lookup = lookup;
     phones = new Phones(words, lookup);
   }
 

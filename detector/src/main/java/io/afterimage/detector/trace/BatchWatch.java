@@ -37,7 +37,7 @@ import java.util.Set;
 
 /** Looks at one batch of the stream for erased people who come back, or are taken out. */
 public final class BatchWatch {
-  /** What a batch is looked at with. Only the store's thread uses it. */
+  /** What a batch is looked at with. Only the store's thread uses the inspector. */
   public record Tools(
       Knowledge knowledge,
       RowInspector inspector,
@@ -50,11 +50,13 @@ public final class BatchWatch {
 
   private final Tools tools;
   private final Batch batch;
+  private final BatchScreen screen;
   private final Edits edits;
   private final int sweep;
   private final int streamPassed;
   private final Instant now;
   private final Map<Key, Trace> touched = new LinkedHashMap<>();
+  private final Set<String> touchedPlaces = new HashSet<>();
   private final List<Contents.Holding> holdings = new ArrayList<>();
   private final Set<Long> taken = new HashSet<>();
   private final SetMultimap<TableName, String> unopened = LinkedHashMultimap.create();
@@ -65,38 +67,41 @@ public final class BatchWatch {
    * @param sweep the sweep that began last
    * @param streamPassed the last sweep whose end this source's stream has passed
    */
-  public BatchWatch(Tools tools, Batch batch, Edits edits, int sweep, int streamPassed) {
+  public BatchWatch(
+      Tools tools, Batch batch, BatchScreen screen, Edits edits, int sweep, int streamPassed) {
     this.tools = tools;
     this.batch = batch;
+    this.screen = screen;
     this.edits = edits;
     this.sweep = sweep;
     this.streamPassed = streamPassed;
     now = edits.transaction().now();
   }
 
-  public void look(Change change, Layout layout) {
-    Row before = change.before();
-    Row after = change.after();
-    boolean traced = tools.traces().table().mayHave(layout.place()) || !touched.isEmpty();
+  /** Looks at the batch's change with this index. */
+  public void look(int at, Layout layout) {
+    Change change = batch.changes().get(at);
     if (change.operation() == Operation.TRUNCATE) {
       tools.traces().table().hasten(edits.transaction(), layout.place());
       return;
     }
+    Row before = change.before();
+    Row after = change.after();
+    boolean traced =
+        before != null
+            && (tools.traces().table().mayHave(layout.place())
+                || touchedPlaces.contains(layout.place()));
+    if (!screen.mayMatter(at, layout, false) && !(traced && screen.mayMatter(at, layout, true))) {
+      return;
+    }
     RowInspector inspector = tools.inspector();
-    if (before == null || after == null) {
-      if (after != null) {
-        brought(change, layout, after, inspector.inspect(layout, after, now), Contents.NOTHING);
-      } else if (before != null && traced) {
-        took(layout, before, inspector.inspect(layout, before, now), Contents.NOTHING, true);
-      }
-    } else if (inspector.mayMatter(layout, after, change)
-        || (traced && inspector.mayMatter(layout, before, change))) {
-      Contents is = inspector.inspect(layout, after, now);
-      Contents was =
-          traced || !is.matches().isEmpty()
-              ? inspector.inspect(layout, before, now)
-              : Contents.NOTHING;
+    Contents is = after == null ? Contents.NOTHING : inspector.inspect(layout, after, now);
+    Contents was = Contents.NOTHING;
+    if (before != null && (traced || !is.matches().isEmpty())) {
+      was = inspector.inspect(layout, before, now);
       took(layout, before, was, is, layout.isRecast(change) && !layout.table().key().isEmpty());
+    }
+    if (after != null) {
       brought(change, layout, after, is, was);
     }
   }
@@ -234,6 +239,7 @@ public final class BatchWatch {
   }
 
   private Trace traceOf(int erasure, Layout layout) {
+    touchedPlaces.add(layout.place());
     return touched.computeIfAbsent(
         new Key(erasure, layout.place()),
         unused -> tools.traces().open(edits, erasure, Place.of(layout.table())));

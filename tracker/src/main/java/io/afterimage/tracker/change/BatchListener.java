@@ -1,6 +1,8 @@
 package io.afterimage.tracker.change;
 
+import io.afterimage.rules.Ownership;
 import io.afterimage.tracker.store.Transaction;
+import java.util.List;
 
 /** Gets every batch exactly once, as far as its work in the transaction goes. */
 public interface BatchListener {
@@ -15,4 +17,12 @@ public interface BatchListener {
    * from the stored checkpoint. Another daemon may have read the source since this one last did.
    */
   default void onTaken(String source) {}
+
+  /**
+   * Does what needs no transaction, on the source's own thread, and returns the listener that then
+   * gets this one batch. The rules and the store may change in between.
+   */
+  default BatchListener prepare(List<Change> changes, Ownership ownership) {
+    return this;
+  }
 }

@@ -28,6 +28,10 @@ public record Pipeline(
   /** Returns once all of it is durable, with the number of writes that have a writer. */
   long commit(String source, Reading reading, Checkpoint checkpoint, @Nullable Position from) {
     Collection<Writes> groups = Writes.in(reading.changes());
+    List<BatchListener> prepared =
+        listeners.stream()
+            .map(listener -> listener.prepare(reading.changes(), rulebook.ownership()))
+            .toList();
     return store.write(
         transaction -> {
           for (Blindness missed : reading.missed()) {
@@ -50,7 +54,7 @@ public record Pipeline(
                   checkpoint.reached(),
                   reading.transactionOpen(),
                   rulebook.ownership());
-          listeners.forEach(listener -> listener.onBatch(batch, transaction));
+          prepared.forEach(listener -> listener.onBatch(batch, transaction));
           Checkpoints.save(transaction, source, checkpoint);
           return named;
         });
