@@ -49,10 +49,8 @@ final class Emails {
   }
 
   static void find(Words text, Lookup lookup) {
-    for (int at = 1; at < text.length; at++) {
-      if (text.chars[at] == '@') {
-        findAround(text, at, lookup);
-      }
+    for (int at = text.next('@', 1); at >= 0; at = text.next('@', at + 1)) {
+      findAround(text, at, lookup);
     }
   }
 
@@ -113,11 +111,14 @@ final class Emails {
       Words text, SipHash hash, int start, int localEnd, int sign, int end, boolean dotless) {
     boolean gmail = isAt("@gmail.com", text, sign, end) || isAt("@googlemail.com", text, sign, end);
     hash.start(Shape.EMAIL);
-    for (int at = start; at < localEnd; at++) {
-      if (text.chars[at] != '.' || !(gmail || dotless)) {
-        hash.add(text.chars[at]);
+    int from = start;
+    for (int at = start; (gmail || dotless) && at < localEnd; at++) {
+      if (text.chars[at] == '.') {
+        hash.add(text.chars, from, at);
+        from = at + 1;
       }
     }
+    hash.add(text.chars, from, localEnd);
     return (gmail ? hash.add("@gmail.com") : hash.add(text.chars, sign, end)).fingerprint();
   }
 

@@ -14,6 +14,9 @@ import org.apache.commons.text.translate.EntityArrays;
  * libraries for any one of them refuse, so whatever is not an escape stays as it is.
  */
 final class Escapes {
+  /** Every escape starts with one of these. */
+  static final String OPENERS = "\\%=&<[(";
+
   private static final int LONGEST_SPELLING = 10;
   private static final Map<String, String> SPELLINGS = spellings();
 
@@ -32,22 +35,28 @@ final class Escapes {
 
   /** Returns text of the same length only if it has no escapes. */
   static String remove(String text) {
-    for (int at = 0; at + 1 < text.length(); at++) {
-      char next = text.charAt(at + 1);
-      boolean possible =
-          switch (text.charAt(at)) {
-            case '\\' -> true;
-            case '%' -> next == 'u' || hex(text, at + 1, 2) >= 0;
-            case '=' -> next == '\r' || next == '\n' || hex(text, at + 1, 2) >= 0;
-            case '&', '<' -> next != ' ';
-            case '[', '(' -> text.startsWith("at", at + 1) || text.startsWith("AT", at + 1);
-            default -> false;
-          };
-      if (possible) {
-        return new Escapes(text).read();
+    for (int opener = 0; opener < OPENERS.length(); opener++) {
+      char c = OPENERS.charAt(opener);
+      for (int at = text.indexOf(c);
+          at >= 0 && at + 1 < text.length();
+          at = text.indexOf(c, at + 1)) {
+        if (mayOpen(text, at)) {
+          return new Escapes(text).read();
+        }
       }
     }
     return text;
+  }
+
+  private static boolean mayOpen(String text, int at) {
+    char next = text.charAt(at + 1);
+    return switch (text.charAt(at)) {
+      case '%' -> next == 'u' || hex(text, at + 1, 2) >= 0;
+      case '=' -> next == '\r' || next == '\n' || hex(text, at + 1, 2) >= 0;
+      case '&', '<' -> next != ' ';
+      case '[', '(' -> text.startsWith("at", at + 1) || text.startsWith("AT", at + 1);
+      default -> true;
+    };
   }
 
   private String read() {

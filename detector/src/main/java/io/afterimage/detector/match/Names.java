@@ -20,7 +20,7 @@ final class Names {
 
   static void fingerprint(Words text, SipHash hash, LongConsumer out) {
     int last = text.count - 1;
-    out.accept(text.joined(hash.start(Shape.NAME), 0, last));
+    out.accept(text.joined(hash.start(shapeOf(text, 0, last)), 0, last));
     // The family name may come first: "Lee, Ann", or 张三 for a first name 三 and a last name 张.
     int family = -1;
     int parts = 1;
@@ -31,7 +31,7 @@ final class Names {
       }
     }
     if ((parts == 2 || parts == 3) && text.allDigits == 0) {
-      hash.start(Shape.NAME);
+      hash.start(shapeOf(text, 0, last));
       for (int word = family; word <= last; word++) {
         hash.add(text.chars, text.starts[word], text.ends[word]);
       }
@@ -59,6 +59,15 @@ final class Names {
     }
   }
 
+  /** Hardly any name is long, so hardly ever must a paragraph be hashed in case it is one. */
+  private static int shapeOf(Words text, int first, int last) {
+    int length = 0;
+    for (int word = first; word <= last && length <= LONGEST_IN_TEXT; word++) {
+      length += text.size(word);
+    }
+    return length <= LONGEST_IN_TEXT ? Shape.NAME : Shape.LONG_NAME;
+  }
+
   private static void tryField(Words text, int first, Lookup lookup) {
     int end = Fields.end(text, text.starts[first], LONGEST_FIELD);
     if (end >= 0) {
@@ -71,7 +80,11 @@ final class Names {
   }
 
   private static void tryWhole(Words text, int first, int last, Form form, Lookup lookup) {
-    long fingerprint = text.joined(lookup.start(Shape.NAME), first, last);
+    int shape = shapeOf(text, first, last);
+    if (!lookup.wants(shape)) {
+      return;
+    }
+    long fingerprint = text.joined(lookup.start(shape), first, last);
     if (lookup.has(fingerprint)) {
       // Any table has a 42, so a name of digits counts only where names are expected.
       boolean number = true;

@@ -1,5 +1,6 @@
 package io.afterimage.detector.match;
 
+
 /**
  * The ways of drawing a candidate from text. A fingerprint's low bits name its shape, so that the
  * matcher draws only shapes that the index holds. The numbers are stored for ever: never reuse one.
@@ -19,6 +20,9 @@ final class Shape {
 
   /** Phrases of this many words or more share a shape, and match only as a whole. */
   static final int LONG_PHRASE = 24;
+
+  /** Names too long to be found inside text, which share the shape of long phrases. */
+  static final int LONG_NAME = NAME + LONG_PHRASE;
 
   static final int COUNT = 32;
 

@@ -20,20 +20,46 @@ public final class SipHash {
     this.key1 = key1;
   }
 
+  /** The hash of a number's eight bytes, with no shape. */
+  public static long of(long key0, long key1, long number) {
+    SipHash hash = new SipHash(key0, key1);
+    hash.reset();
+    hash.addBytes(number, Long.BYTES);
+    return hash.finish();
+  }
+
   public SipHash start(int shape) {
     this.shape = shape;
-    v0 = key0 ^ 0x736f6d6570736575L;
-    v1 = key1 ^ 0x646f72616e646f6dL;
-    v2 = key0 ^ 0x6c7967656e657261L;
-    v3 = key1 ^ 0x7465646279746573L;
+    reset();
     block = shape;
     bytes = 1;
     return this;
   }
 
+  private void reset() {
+    v0 = key0 ^ 0x736f6d6570736575L;
+    v1 = key1 ^ 0x646f72616e646f6dL;
+    v2 = key0 ^ 0x6c7967656e657261L;
+    v3 = key1 ^ 0x7465646279746573L;
+  }
+
+  /** Takes ASCII up to eight characters at a time. */
   SipHash add(char[] chars, int from, int to) {
-    for (int at = from; at < to; at++) {
-      add(chars[at]);
+    for (int at = from; at < to; at += Long.BYTES) {
+      int end = Math.min(to, at + Long.BYTES);
+      long packed = 0;
+      int any = 0;
+      for (int i = end - 1; i >= at; i--) {
+        any |= chars[i];
+        packed = (packed << Byte.SIZE) | chars[i];
+      }
+      if (any < 0x80) {
+        addBytes(packed, end - at);
+      } else {
+        for (int i = at; i < end; i++) {
+          add(chars[i]);
+        }
+      }
     }
     return this;
   }
@@ -47,41 +73,42 @@ public final class SipHash {
 
   /** Adds the eight bytes of a number. */
   public SipHash add(long number) {
-    for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
-      addByte((int) (number >>> shift) & 0xff);
-    }
+    addBytes(number, Long.BYTES);
     return this;
   }
 
   void add(char c) {
     if (c < 0x80) {
-      addByte(c);
-      return;
-    }
-    if (c < 0x800) {
-      addByte(0xc0 | (c >> 6));
+      addBytes(c, 1);
+    } else if (c < 0x800) {
+      addBytes(0x80c0 | (c >> 6) | ((c & 0x3f) << 8), 2);
     } else {
-      addByte(0xe0 | (c >> 12));
-      addByte(0x80 | ((c >> 6) & 0x3f));
+      addBytes(0x8080e0 | (c >> 12) | (((c >> 6) & 0x3f) << 8) | ((c & 0x3f) << 16), 3);
     }
-    addByte(0x80 | (c & 0x3f));
   }
 
   public long fingerprint() {
+    return Shape.mark(finish(), shape);
+  }
+
+  private long finish() {
     absorb(block | ((long) bytes << 56));
     v2 ^= 0xff;
     round();
     round();
     round();
     round();
-    return Shape.mark(v0 ^ v1 ^ v2 ^ v3, shape);
+    return v0 ^ v1 ^ v2 ^ v3;
   }
 
-  private void addByte(int value) {
-    block |= (long) value << (8 * (bytes & 7));
-    if ((++bytes & 7) == 0) {
+  /** Adds up to eight bytes, the lowest first. */
+  private void addBytes(long packed, int count) {
+    int held = bytes & 7;
+    block |= packed << (Byte.SIZE * held);
+    bytes += count;
+    if (held + count >= Long.BYTES) {
       absorb(block);
-      block = 0;
+      block = held == 0 ? 0 : packed >>> (Long.SIZE - Byte.SIZE * held);
     }
   }
 

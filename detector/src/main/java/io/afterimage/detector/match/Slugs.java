@@ -31,9 +31,9 @@ final class Slugs {
 
   static void find(Words text, Lookup lookup) {
     for (int last = 1; last < text.count; last++) {
-      if (text.size(last) <= LONGEST_ENDING
+      if (isJoined(text, last - 1)
+          && text.size(last) <= LONGEST_ENDING
           && text.ends[last] >= SHORTEST
-          && isJoined(text, last - 1)
           && mayEnd(text, last)) {
         findEndingAt(text, last, lookup);
       }
@@ -101,9 +101,10 @@ final class Slugs {
   }
 
   private static boolean isSpeltSign(Words text, int word) {
-    int size = text.size(word);
-    return size == 2
-        ? text.startsWith("at", text.starts[word])
-        : size == 3 && text.startsWith("dot", text.starts[word]);
+    int start = text.starts[word];
+    // One comparison, which nearly always fails: a word's length would be a branch guessed wrong.
+    int opening = (text.size(word) << 16) | text.chars[start];
+    return (opening == ((2 << 16) | 'a') && text.startsWith("at", start))
+        || (opening == ((3 << 16) | 'd') && text.startsWith("dot", start));
   }
 }

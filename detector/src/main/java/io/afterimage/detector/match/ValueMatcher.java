@@ -26,6 +26,8 @@ public final class ValueMatcher {
   private static final long SMALLEST_PHONE = 1_000_000;
   private static final long SMALLEST_SURE_NUMBER = 100_000_000;
 
+  private static final long ESCAPE_MARKS = Words.marks(Escapes.OPENERS);
+
   private final Lookup lookup;
   private final Words words = new Words();
   private final Phones phones;
@@ -118,7 +120,11 @@ public final class ValueMatcher {
   private void readText(String text, boolean whole) {
     if (text.length() <= 2 * Pieces.SIZE) {
       draw(text, whole);
-      decode(text, whole);
+      if (words.ascii && !words.hasAny(ESCAPE_MARKS)) {
+        findEncoded(text);
+      } else {
+        decode(text, whole);
+      }
     } else {
       Pieces.cut(text, Pieces.SIZE, piece -> draw(piece, false));
       // Base64 must stay in one piece, however long.
@@ -130,8 +136,7 @@ public final class ValueMatcher {
     String repaired = Latin1.repair(text);
     String plain = repaired == null ? Escapes.remove(text) : repaired;
     if (plain.length() == text.length()) {
-      EncodedRuns.find(text, decoded);
-      ByteLists.find(text, decoded);
+      findEncoded(text);
       return;
     }
     Form outer = lookup.encoding;
@@ -143,6 +148,11 @@ public final class ValueMatcher {
       readText(plain, whole);
       leave(outer);
     }
+  }
+
+  private void findEncoded(String text) {
+    EncodedRuns.find(text, decoded);
+    ByteLists.find(text, decoded);
   }
 
   private void readDecoded(byte[] bytes, Form encoding) {
@@ -235,7 +245,7 @@ public final class ValueMatcher {
       Digests.find(words, lookup);
     }
     Phrases.find(words, lookup);
-    if (lookup.wants(Shape.NAME)) {
+    if (lookup.wants(Shape.NAME) || lookup.wants(Shape.LONG_NAME)) {
       Names.find(words, lookup);
     }
   }

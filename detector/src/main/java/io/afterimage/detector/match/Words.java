@@ -7,6 +7,29 @@ import java.util.Arrays;
  * Identifiers and stored values both pass through it. One instance is reused by one thread.
  */
 final class Words {
+  private static final int IN_WORD = 1;
+  private static final int SPACE = 2;
+
+  /** For each ASCII character: those two bits, and a byte higher what it folds to. */
+  private static final int[] KINDS = new int[0x80];
+
+  /** How far each moves a place on: by one, and a digit by one in the upper half too. */
+  private static final long[] STEPS = new long[0x80];
+
+  private static final long[] MARKS = new long[0x80];
+
+  static {
+    for (char c = 0; c < KINDS.length; c++) {
+      char folded = Letters.foldAscii(c);
+      KINDS[c] =
+          (folded << Byte.SIZE)
+              | (Letters.spells(folded) ? IN_WORD : 0)
+              | (folded == ' ' ? SPACE : 0);
+      STEPS[c] = Letters.isDigit(c) ? (1L << Integer.SIZE) + 1 : 1;
+      MARKS[c] = Letters.spells(folded) ? 0 : markOf(folded);
+    }
+  }
+
   char[] chars = new char[64];
   int length;
   int count;
@@ -18,10 +41,16 @@ final class Words {
 
   int allDigits;
 
+  /** Whether the text was all ASCII, so that its punctuation is as it was written. */
+  boolean ascii;
+
+  /** Where words start and end in turn, and above each place how many digits lie before it. */
+  private long[] edges = new long[66];
+
   /** False if this is only a piece of a value. */
   private boolean entire;
 
-  /** One bit for each gap character from the space to the underscore that occurs. */
+  /** One bit for each gap character after the space, up to the underscore, that occurs. */
   private long punctuation;
 
   static Words of(String text) {
@@ -32,8 +61,11 @@ final class Words {
 
   void read(String text, boolean entire) {
     this.entire = entire;
-    fold(text);
-    split();
+    ascii = readAscii(text);
+    if (!ascii) {
+      fold(text);
+      split();
+    }
   }
 
   /** The character, or a space beyond either end. */
@@ -41,8 +73,30 @@ final class Words {
     return index >= 0 && index < length ? chars[index] : ' ';
   }
 
+  /** Where the character, which is no part of a word, next occurs; -1 if nowhere. */
+  int next(char mark, int from) {
+    char[] text = chars;
+    int end = length;
+    for (int at = from; at < end; at++) {
+      if (text[at] == mark) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
   boolean has(char mark) {
-    return (punctuation & (1L << (mark - ' '))) != 0;
+    return hasAny(markOf(mark));
+  }
+
+  /** Whether any of these {@link #marks} occurs. */
+  boolean hasAny(long marks) {
+    return (punctuation & marks) != 0;
+  }
+
+  /** The bits by which {@link #hasAny} asks for these characters. */
+  static long marks(String characters) {
+    return characters.chars().mapToLong(mark -> markOf((char) mark)).reduce(0, (a, b) -> a | b);
   }
 
   boolean startsWith(String text, int from) {
@@ -106,6 +160,52 @@ final class Words {
     return hash.fingerprint();
   }
 
+  /**
+   * Does what {@link #fold} and {@link #split} do, or gives up at a character beyond ASCII. It has
+   * no branch at the ends of words, where the processor would guess wrong.
+   */
+  private boolean readAscii(String text) {
+    int size = text.length();
+    makeRoom(size);
+    if (edges.length < size + 2) {
+      edges = new long[Math.max(size + 2, edges.length * 2)];
+    }
+    char[] out = chars;
+    long[] found = edges;
+    text.getChars(0, size, out, 0);
+    long marks = 0;
+    long place = 0;
+    int edge = 0;
+    int last = SPACE;
+    for (int at = 0; at < size; at++) {
+      char c = out[at];
+      if (c >= 0x80) {
+        return false;
+      }
+      int kind = KINDS[c];
+      out[(int) place] = (char) (kind >>> Byte.SIZE);
+      found[edge] = place;
+      edge += (kind ^ last) & IN_WORD;
+      place += STEPS[c] - ((kind & last & SPACE) >> 1);
+      marks |= MARKS[c];
+      last = kind;
+    }
+    found[edge] = place;
+    length = (int) place - (last == KINDS[' '] && (int) place > 0 ? 1 : 0);
+    allDigits = (int) (place >>> Integer.SIZE);
+    punctuation = marks;
+    count = (edge + 1) / 2;
+    makeRoomForWords(count);
+    for (int word = 0; word < count; word++) {
+      long start = found[2 * word];
+      long end = found[2 * word + 1];
+      starts[word] = (int) start;
+      ends[word] = (int) end;
+      digits[word] = (int) ((end - start) >>> Integer.SIZE);
+    }
+    return true;
+  }
+
   private void fold(String text) {
     length = 0;
     makeRoom(text.length());
@@ -148,7 +248,7 @@ final class Words {
       char first = chars[at++];
       byte role = Letters.role(first);
       if (role == Letters.GAP) {
-        punctuation |= first <= '_' ? 1L << (first - ' ') : 0;
+        punctuation |= markOf(first);
         continue;
       }
       int wordDigits = role == Letters.DIGIT ? 1 : 0;
@@ -164,12 +264,21 @@ final class Words {
     }
   }
 
-  private void addWord(int start, int end, int wordDigits) {
-    if (count == starts.length) {
-      starts = Arrays.copyOf(starts, count * 2);
-      ends = Arrays.copyOf(ends, count * 2);
-      digits = Arrays.copyOf(digits, count * 2);
+  private static long markOf(char gap) {
+    return gap > ' ' && gap <= '_' ? 1L << (gap - ' ') : 0;
+  }
+
+  private void makeRoomForWords(int needed) {
+    if (needed > starts.length) {
+      int room = Math.max(needed, starts.length * 2);
+      starts = Arrays.copyOf(starts, room);
+      ends = Arrays.copyOf(ends, room);
+      digits = Arrays.copyOf(digits, room);
     }
+  }
+
+  private void addWord(int start, int end, int wordDigits) {
+    makeRoomForWords(count + 1);
     starts[count] = start;
     ends[count] = end;
     digits[count++] = wordDigits;

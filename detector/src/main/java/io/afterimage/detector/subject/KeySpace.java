@@ -2,9 +2,9 @@ package io.afterimage.detector.subject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
+import io.afterimage.detector.match.SipHash;
 import io.afterimage.tracker.privacy.Keyring;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -17,30 +17,34 @@ public final class KeySpace {
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){3}-?\\p{XDigit}{12}");
 
-  private final HashFunction hash;
+  private final long key0;
+  private final long key1;
 
   /** The name is {@link KnownValue#KEY}, or a column through which rows refer to the subject. */
   KeySpace(Keyring keyring, String subject, String name) {
     ByteBuffer key = ByteBuffer.wrap(keyring.key("key " + subject + " " + name));
-    hash = Hashing.sipHash24(key.getLong(), key.getLong());
+    key0 = key.getLong();
+    key1 = key.getLong();
   }
 
   /** The key is one cell's value, or text as {@link Row#text} gives it. */
   public long fingerprint(Object key) {
     if (key instanceof Integer || key instanceof Long) {
-      return hash.hashLong(((Number) key).longValue()).asLong();
+      return SipHash.of(key0, key1, ((Number) key).longValue());
     }
     String text = textOf(key).strip();
     Long number = Longs.tryParse(text);
     if (number != null && number.toString().equals(text)) {
-      return hash.hashLong(number).asLong();
+      return SipHash.of(key0, key1, number);
     }
     if (isUuid(text)) {
       text = text.replace("-", "").toLowerCase(Locale.ROOT);
     } else if (text.indexOf('@') > 0) {
       text = text.toLowerCase(Locale.ROOT);
     }
-    return hash.hashString("=" + text + "\0\0\0\0\0\0\0\0", UTF_8).asLong();
+    return Hashing.sipHash24(key0, key1)
+        .hashString("=" + text + "\0\0\0\0\0\0\0\0", UTF_8)
+        .asLong();
   }
 
   public static boolean isUuid(String text) {

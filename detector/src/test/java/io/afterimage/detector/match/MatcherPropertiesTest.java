@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 
@@ -121,7 +122,54 @@ class MatcherPropertiesTest {
       long expected = Hashing.sipHash24(1, -2).hashString("\7" + text, UTF_8).asLong();
       assertThat(new SipHash(1, -2).start(7).add(text).fingerprint())
           .isEqualTo(Shape.mark(expected, 7));
+      String mixed = "abcdefghijklmnopqrstuvwxyz0é张12345678901".substring(0, length);
+      for (int cut = 0; cut <= length; cut++) {
+        char[] chars = mixed.toCharArray();
+        assertThat(
+                new SipHash(1, -2)
+                    .start(7)
+                    .add(chars, 0, cut)
+                    .add(chars, cut, length)
+                    .fingerprint())
+            .isEqualTo(
+                Shape.mark(Hashing.sipHash24(1, -2).hashString("\7" + mixed, UTF_8).asLong(), 7));
+      }
+      long number = random.nextLong();
+      assertThat(SipHash.of(1, -2, number))
+          .isEqualTo(Hashing.sipHash24(1, -2).hashLong(number).asLong());
     }
+  }
+
+  @Test
+  void asciiIsSplitLikeAnyOtherText() {
+    for (int round = 0; round < 20_000; round++) {
+      StringBuilder text = new StringBuilder();
+      for (int left = random.nextInt(120); left > 0; left--) {
+        text.append(random.nextInt(5) == 0 ? ' ' : (char) random.nextInt(0x80));
+      }
+      // A zero-width space folds to nothing, but takes the general path.
+      assertThat(describe(Words.of(text.toString())))
+          .isEqualTo(describe(Words.of(text + "\u200b")));
+    }
+  }
+
+  @Test
+  void aNameTooLongForProseIsFoundAsAValueOrField() {
+    String address = "Flat 4, Old Bakery Yard, ".repeat(6) + "Leeds";
+    Erased erased = new Erased().add(IdentifierKind.NAME, address, null);
+    assertThat(erased.in(address)).containsExactly(address);
+    assertThat(erased.in(Json.write(Map.of("to", address)))).containsExactly(address);
+    assertThat(erased.in(address + " 2")).isEmpty();
+  }
+
+  private static List<Object> describe(Words words) {
+    return List.of(
+        new String(words.chars, 0, words.length),
+        words.allDigits,
+        IntStream.range(0, words.count)
+            .mapToObj(word -> List.of(words.starts[word], words.ends[word], words.digits[word]))
+            .toList(),
+        IntStream.rangeClosed('!', '_').filter(mark -> words.has((char) mark)).boxed().toList());
   }
 
   private static String identifier(int sort, int number) {
