@@ -83,6 +83,7 @@ public final class Daemon implements AutoCloseable {
             List.copyOf(config.sources().values()),
             clock);
     onClose(tracker::close);
+    ownership.join(tracker);
     List<BatchListener> listeners = new ArrayList<>();
     detector = new Detector(tracker, config.stores(), config.sweep(), config.erasures().cases());
     listeners.add(detector.listener());
@@ -136,7 +137,7 @@ public final class Daemon implements AutoCloseable {
 
     // Before anything runs, so that a busy port stops a daemon that has done nothing.
     WebServer server =
-        new WebServer(config.http(), config.http().tokensInForce(config.file()), routes);
+        new WebServer(config.http(), config.http().tokensInForce(config.file()), routes, tracker);
     onClose(server::close);
     uri = server.uri();
     LOG.info("Afterimage {} is at {}", Version.number(), uri);
@@ -197,7 +198,7 @@ public final class Daemon implements AutoCloseable {
   }
 
   private void run(String name, Loop.Chore chore) {
-    Loop loop = new Loop(name, chore, tracker.store());
+    Loop loop = Loop.claimed(name, chore, tracker.store());
     onClose(loop::close);
     loop.start();
   }

@@ -255,7 +255,7 @@ class DraftAndGateTest {
         .containsExactly("accounts.public.posts.author_id");
     assertThat(user.copies()).hasToString("{nickname=[accounts.public.posts.author_name]}");
 
-    site.daemon.tracker().reload(parse(draft));
+    site.daemon.tracker().reload(parse(draft), transaction -> {});
     assertThat(parse(site.cli("draft").out()).subjects()).isEmpty();
   }
 }

@@ -49,14 +49,11 @@ final class Clockwork implements Loop.Chore {
             .forEach(source -> learnForeignKeys(source.name()));
       }
     }
-    boolean leaving = workshop.lifecycle().hasLeavers();
-    if (leaving) {
-      workshop.edit(edits -> edits.openLeavers(PAGE));
-    }
+
     Roster roster = workshop.knowledge().roster();
     List<Integer> due = roster.due(tracker.clock().instant(), PAGE);
     if (due.isEmpty()) {
-      return leaving;
+      return false;
     }
     boolean fenced =
         due.stream()
@@ -65,6 +62,15 @@ final class Clockwork implements Loop.Chore {
     Map<String, Position> heads = fenced ? workshop.streams().heads() : Map.of();
     workshop.edit(edits -> edits.getAll(due).forEach(erasure -> edits.advance(erasure, heads)));
     return true;
+  }
+
+  /** Those whom a large transaction deleted are opened by the daemon that read it. */
+  boolean openLeavers(Loop loop) {
+    boolean leaving = workshop.lifecycle().hasLeavers();
+    if (leaving) {
+      workshop.edit(edits -> edits.openLeavers(PAGE));
+    }
+    return leaving;
   }
 
   private void learnForeignKeys(String source) {

@@ -99,9 +99,11 @@ public final class Detector implements AutoCloseable {
                 reports,
                 tracker.gaps(),
                 tracker.rowKeys()));
+    Clockwork clockwork = new Clockwork(workshop, former);
     loops =
         List.of(
-            loop("erasure clock", new Clockwork(workshop, former)),
+            new Loop("opening of erasures", clockwork::openLeavers, store),
+            loop("erasure clock", clockwork),
             loop("review of cases", casework.clerk()),
             loop("task clock", casework.tasks()),
             loop("drill schedule", drills),
@@ -175,7 +177,7 @@ public final class Detector implements AutoCloseable {
   }
 
   private Loop loop(String name, Loop.Chore chore) {
-    return new Loop(name, chore, tracker.store());
+    return Loop.claimed(name, chore, tracker.store());
   }
 
   private void followRules(Ownership ownership) {

@@ -40,6 +40,12 @@ final class StreamWatch implements BatchListener {
     departures = Caffeine.newBuilder().build(source -> new Departures(source, lifecycle, former));
   }
 
+  /** Another daemon may have read on, into the middle of a transaction that deletes people. */
+  @Override
+  public void onTaken(String source) {
+    departures.invalidate(source);
+  }
+
   @Override
   public BatchListener prepare(List<Change> changes, Ownership ownership) {
     if (!lifecycle.roster().holdsAnyone()) {

@@ -17,6 +17,7 @@ import io.afterimage.tracker.source.Databases;
 import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.store.Storage;
 import io.afterimage.tracker.store.Store;
+import io.afterimage.tracker.store.Transaction;
 import io.afterimage.tracker.stream.Checkpoints;
 import io.afterimage.tracker.stream.Pipeline;
 import io.afterimage.tracker.stream.SourceStatus;
@@ -104,7 +105,9 @@ public final class Tracker implements AutoCloseable {
    * Starts every source's stream, without waiting for it. The listeners get each batch in order.
    */
   public void start(List<BatchListener> batchListeners) {
+    listeners.add(registry.cacheKeeper());
     listeners.addAll(batchListeners);
+    store.fleet().start();
     store.update(
         transaction -> {
           check.review(transaction);
@@ -119,17 +122,28 @@ public final class Tracker implements AutoCloseable {
     var unused = upkeep.scheduleWithFixedDelay(() -> orStop(work), 1, 1, TimeUnit.SECONDS);
   }
 
-  /** Puts a new ownership file in force, between two batches. */
-  public void reload(Ownership ownership) {
+  /** Puts a new ownership file in force between two batches, in one transaction with other work. */
+  public void reload(Ownership ownership, Consumer<Transaction> alongside) {
     store.update(
         transaction -> {
-          rulebook.replace(ownership);
+          adopt(ownership);
           check.review(transaction);
+          alongside.accept(transaction);
         });
-    reloadListeners.forEach(listener -> listener.accept(ownership));
+    announceRules();
   }
 
-  /** The listener runs after each {@link #reload}, outside any transaction. */
+  /** Only swaps the rules. For the store's thread. */
+  public void adopt(Ownership ownership) {
+    rulebook.replace(ownership);
+    check.forgetAnswers();
+  }
+
+  public void announceRules() {
+    reloadListeners.forEach(listener -> listener.accept(rulebook.ownership()));
+  }
+
+  /** The listener runs after each change of the rules, outside any transaction. */
   public void onReload(Consumer<Ownership> listener) {
     reloadListeners.add(listener);
   }

@@ -24,6 +24,9 @@ public final class Alerts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
   private static final int MOST_SILENCES = 1000;
 
+  /** In a fleet one daemon sends them all, which keeps each receiver's order and pace. */
+  static final String DUTY = "delivery of alerts";
+
   private final Store store;
   private final Findings findings;
   private final Clock clock;
@@ -32,6 +35,7 @@ public final class Alerts implements AutoCloseable {
   private final Worker dispatcher = new Worker("alerts", this::dispatch);
   private volatile Composer composer;
   private volatile Instant nextRound = Instant.MIN;
+  private boolean begun;
   private boolean adopted;
 
   public Alerts(
@@ -56,8 +60,7 @@ public final class Alerts implements AutoCloseable {
           "No receiver is named default, so only findings whose owner has a receiver will alert.");
     }
     composer = new Composer(findings, links);
-    store.update(transaction -> round(transaction).restart());
-    findings.outbox().onAdded(dispatcher::wake);
+    findings.outbox().onNews(store, dispatcher::wake);
     couriers.values().forEach(courier -> courier.worker().start());
     dispatcher.start();
   }
@@ -123,12 +126,19 @@ public final class Alerts implements AutoCloseable {
           Silence silence =
               change.apply(transaction, SilenceTable.active(transaction.sql(), transaction.now()));
           round(transaction).applySilences();
-          transaction.afterCommit(dispatcher::wake);
+          findings.outbox().signal(transaction);
           return silence;
         });
   }
 
   private void dispatch(boolean woken) {
+    if (!store.fleet().has(DUTY)) {
+      return;
+    }
+    if (!begun) {
+      store.update(transaction -> round(transaction).restart());
+      begun = true;
+    }
     if (woken || !clock.instant().isBefore(nextRound)) {
       nextRound = store.write(this::runRound);
       couriers.values().forEach(courier -> courier.worker().wake());

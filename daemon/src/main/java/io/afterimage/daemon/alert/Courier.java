@@ -6,6 +6,7 @@ import io.afterimage.daemon.alert.receiver.Links;
 import io.afterimage.daemon.alert.receiver.Message;
 import io.afterimage.daemon.alert.receiver.Outcome;
 import io.afterimage.daemon.alert.receiver.ReceiverConfig;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Store;
 import java.time.Clock;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class Courier {
   private final Clock clock;
   private final Line line;
   private final Worker worker;
+  private final Channel<Tally> notice;
   private volatile Tally tally = new Tally(0, 0, 0, null, null);
 
   Courier(ReceiverConfig config, Store store, Clock clock) {
@@ -45,6 +47,10 @@ final class Courier {
     this.clock = clock;
     this.line = new Line(config.receiver());
     this.worker = new Worker("alerts-" + config.name(), this::deliverAll);
+    notice = new Channel<>("receiver " + config.name(), Tally.class);
+    store
+        .fleet()
+        .show(notice, () -> Optional.of(tally).filter(own -> store.fleet().has(Alerts.DUTY)));
   }
 
   Worker worker() {
@@ -58,12 +64,12 @@ final class Courier {
   }
 
   boolean isFailing() {
-    return tally.problem() != null;
+    return sendersTally().problem() != null;
   }
 
   ReceiverStatus status() {
     MessageQueue.Backlog backlog = store.read(sql -> MessageQueue.backlog(sql, config.name()));
-    Tally now = tally;
+    Tally now = sendersTally();
     ReceiverStatus.State working =
         now.delivered() == 0 ? ReceiverStatus.State.UNTRIED : ReceiverStatus.State.OK;
     return new ReceiverStatus(
@@ -80,8 +86,12 @@ final class Courier {
         now.problem());
   }
 
+  private Tally sendersTally() {
+    return store.fleet().shown(notice).stream().findAny().orElse(tally);
+  }
+
   private void deliverAll(boolean woken) throws InterruptedException {
-    while (woken) {
+    while (woken && store.fleet().has(Alerts.DUTY)) {
       Optional<MessageQueue.Queued> first =
           store.read(sql -> MessageQueue.first(sql, config.name()));
       if (first.isEmpty()) {

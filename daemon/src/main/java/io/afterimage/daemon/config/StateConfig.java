@@ -30,7 +30,12 @@ public record StateConfig(DatabaseUrl url, @Nullable Secret password) {
         "With state set, secret must be set too. For a new store, make one with: openssl rand -hex 32");
   }
 
+  /** For a daemon or command that must be alone there. */
   SharedState storage() {
-    return new SharedState(url, password);
+    return new SharedState(url, password, null);
+  }
+
+  SharedState sharedBy(String fleet) {
+    return new SharedState(url, password, fleet);
   }
 }

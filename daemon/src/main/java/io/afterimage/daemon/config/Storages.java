@@ -1,9 +1,15 @@
 package io.afterimage.daemon.config;
 
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.daemon.Version;
+import io.afterimage.rules.Surroundings;
+import io.afterimage.tracker.Json;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.postgres.SharedState;
 import io.afterimage.tracker.privacy.Keyring;
 import io.afterimage.tracker.source.Diagnosis;
+import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.store.H2File;
 import io.afterimage.tracker.store.Storage;
 import io.afterimage.tracker.store.Store;
@@ -13,6 +19,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Chooses where the store is, and never starts an empty one beside one that was left behind. */
 public final class Storages {
@@ -26,7 +35,9 @@ public final class Storages {
       if (Backups.holdsStore(dataDir)) {
         throw leftBehind(dataDir);
       }
-      return config.state().storage();
+      return config.isFleet()
+          ? config.state().sharedBy(likeness(config))
+          : config.state().storage();
     }
     if (!Backups.holdsStore(dataDir) && Files.exists(dataDir.resolve(MOVED))) {
       throw new Problem(
@@ -73,6 +84,20 @@ public final class Storages {
           "The store was copied, but could not be renamed. Move " + dataDir + " aside.", e);
     }
     return rows;
+  }
+
+  /** A daemon that lacked a source or store would call people clean without having looked there. */
+  private static String likeness(Config config) {
+    Surroundings names = config.ownership().surroundings();
+    KafkaConfig kafka = requireNonNull(config.sources().values().iterator().next().kafka());
+    return Json.write(
+        List.of(
+            Version.number(),
+            Stream.of(names.sources(), names.stores(), names.receivers(), names.webhooks())
+                .map(TreeSet::new)
+                .toList(),
+            kafka.group(),
+            kafka.topicPrefix()));
   }
 
   private static Problem leftBehind(Path dataDir) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Strings;
-import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import io.afterimage.daemon.config.Role;
 import io.afterimage.daemon.config.Token;
@@ -13,6 +12,7 @@ import io.afterimage.tracker.Json;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,24 +21,27 @@ import java.util.regex.Pattern;
 final class Access {
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
 
-  private final Map<HashCode, Caller> callers;
+  private final Map<String, Caller> callers;
 
   private final Sessions sessions;
 
-  Access(List<Token> tokens, Sessions sessions) {
-    this.sessions = sessions;
+  Access(List<Token> tokens, SessionTable table) {
     callers =
         tokens.stream()
             .collect(
                 toMap(
                     token -> digest(token.secret().value()),
                     token -> new Caller(token.name(), token.role(), token.service())));
+    sessions = new Sessions(table, callers);
+  }
+
+  Sessions sessions() {
+    return sessions;
   }
 
   Caller identify(Context request) {
-    Matcher bearer = BEARER.matcher(Strings.nullToEmpty(request.header("Authorization")));
-    boolean given = bearer.matches();
-    Caller caller = given ? callers.get(digest(bearer.group(1))) : null;
+    Optional<String> given = tokenDigest(request);
+    Caller caller = given.map(callers::get).orElse(null);
     if (request.header("Authorization") == null) {
       caller = sessions.identify(request).orElse(null);
     }
@@ -46,7 +49,7 @@ final class Access {
       request.header("WWW-Authenticate", "Bearer");
       throw new HttpRefusal(
           401,
-          given
+          given.isPresent()
               ? "The token is not one of this daemon's."
               : "Send a token, as the header Authorization: Bearer TOKEN.");
     }
@@ -68,7 +71,12 @@ final class Access {
     return caller;
   }
 
-  static HashCode digest(String token) {
-    return Hashing.sha256().hashString(token, UTF_8);
+  static Optional<String> tokenDigest(Context request) {
+    Matcher bearer = BEARER.matcher(Strings.nullToEmpty(request.header("Authorization")));
+    return bearer.matches() ? Optional.of(digest(bearer.group(1))) : Optional.empty();
+  }
+
+  static String digest(String token) {
+    return Hashing.sha256().hashString(token, UTF_8).toString();
   }
 }

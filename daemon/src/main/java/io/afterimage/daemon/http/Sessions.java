@@ -2,21 +2,19 @@ package io.afterimage.daemon.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Strings;
-import com.google.common.hash.HashCode;
 import io.afterimage.daemon.config.Role;
 import io.javalin.http.Context;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /**
  * Signed-in browsers. A page never keeps its token: it trades it for a cookie that scripts cannot
- * read. Sessions are held in memory only, so a restart signs everyone out.
+ * read.
  */
 final class Sessions {
   /**
@@ -29,11 +27,18 @@ final class Sessions {
   private static final String PATH = "/api/v1/session";
   private static final String CSRF_HEADER = "X-CSRF-Token";
   private static final Duration LIFETIME = Duration.ofDays(7);
-  private static final int MOST = 10_000;
 
   private final SecureRandom random = new SecureRandom();
-  private final Cache<HashCode, Session> sessions =
-      Caffeine.newBuilder().maximumSize(MOST).expireAfterWrite(LIFETIME).build();
+  private final SessionTable table;
+  private final Map<String, Caller> callers;
+  private final String cookieName;
+
+  /** The callers go by their tokens' digests. */
+  Sessions(SessionTable table, Map<String, Caller> callers) {
+    this.table = table;
+    this.callers = callers;
+    cookieName = table.cookieName();
+  }
 
   void addRoutes(Routes routes) {
     routes
@@ -56,7 +61,7 @@ final class Sessions {
    * The caller behind the request's cookie. A request that another page may have made is refused.
    */
   Optional<Caller> identify(Context request) {
-    Session session = sessions.getIfPresent(key(request));
+    Session session = find(request).orElse(null);
     if (session == null) {
       return Optional.empty();
     }
@@ -75,55 +80,61 @@ final class Sessions {
 
   private Session open(Call call) {
     Context request = call.context();
-    if (request.header("Authorization") == null) {
-      throw HttpRefusal.badRequest("A session cannot renew itself; sign in with a token.");
-    }
-    sessions.invalidate(key(request));
+    String token =
+        Access.tokenDigest(request)
+            .orElseThrow(
+                () ->
+                    HttpRefusal.badRequest("A session cannot renew itself; sign in with a token."));
+    cookie(request).ifPresent(table::remove);
     String id = unguessable();
     Session session = new Session(call.caller().name(), call.caller().role(), unguessable());
-    sessions.put(Access.digest(id), session);
+    table.add(id, new SessionTable.Stored(token, session.csrfToken()), LIFETIME);
     setCookie(request, id, LIFETIME);
     return session;
   }
 
   private Session close(Call call) {
     Session session = required(call.context());
-    sessions.invalidate(key(call.context()));
+    cookie(call.context()).ifPresent(table::remove);
     setCookie(call.context(), "", Duration.ZERO);
     return session;
   }
 
   private Session required(Context request) {
-    Session session = sessions.getIfPresent(key(request));
+    Session session = find(request).orElse(null);
     if (session == null) {
       throw new HttpRefusal(404, "This request has no session's cookie.");
     }
     return session;
   }
 
-  private static HashCode key(Context request) {
-    return Access.digest(Strings.nullToEmpty(request.cookie(cookieName(request))));
+  private Optional<Session> find(Context request) {
+    return cookie(request)
+        .flatMap(table::get)
+        .flatMap(
+            stored ->
+                Optional.ofNullable(callers.get(stored.tokenDigest()))
+                    .map(caller -> new Session(caller.name(), caller.role(), stored.csrfToken())));
+  }
+
+  private Optional<String> cookie(Context request) {
+    return Optional.ofNullable(request.cookie(cookieName));
   }
 
   /** With no Path, the browser keeps the cookie to the API, under whatever prefix a proxy adds. */
-  private static void setCookie(Context request, String value, Duration lifetime) {
+  private void setCookie(Context request, String value, Duration lifetime) {
     boolean https =
         request.req().isSecure()
             || Strings.nullToEmpty(request.header("Origin")).startsWith("https:");
     request.header(
         "Set-Cookie",
-        cookieName(request)
+        cookieName
             + "="
             + value
             + "; Max-Age="
             + lifetime.toSeconds()
             + "; HttpOnly; SameSite=Strict"
             + (https ? "; Secure" : ""));
-  }
-
-  /** Cookies ignore ports, and two daemons on one host must not sign each other's users out. */
-  private static String cookieName(Context request) {
-    return "afterimage_" + request.req().getLocalPort();
   }
 
   private String unguessable() {

@@ -9,6 +9,8 @@ import io.afterimage.daemon.config.Token;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.Rejection;
+import io.afterimage.tracker.Tracker;
+import io.afterimage.tracker.store.Fleet;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
@@ -29,14 +31,15 @@ public final class WebServer implements AutoCloseable {
   private static final int STOP_MILLIS = 3000;
 
   private final Access access;
+  private final Fleet fleet;
   private final Javalin javalin;
   private final URI uri;
 
   /** Starts listening. */
-  public WebServer(HttpConfig http, List<Token> tokens, Routes routes) {
-    Sessions sessions = new Sessions();
-    sessions.addRoutes(routes);
-    access = new Access(tokens, sessions);
+  public WebServer(HttpConfig http, List<Token> tokens, Routes routes, Tracker tracker) {
+    fleet = tracker.store().fleet();
+    access = new Access(tokens, new SessionTable(tracker));
+    access.sessions().addRoutes(routes);
     Supplier<String> openApi = Suppliers.memoize(() -> OpenApi.describe(routes));
     routes
         .get("/openapi.json", "This description")
@@ -91,6 +94,10 @@ public final class WebServer implements AutoCloseable {
   private void serve(Route route, Context request) throws IOException, InterruptedException {
     Caller caller = route.roles.isEmpty() ? null : access.admit(request, route.roles);
     Call call = new Call(request, caller, route.params);
+    if (caller != null) {
+      // What one daemon has confirmed, the next request finds at any other.
+      fleet.catchUp();
+    }
     request.status(route.statuses.get(0)).contentType(route.ending().mediaType());
     route.ending().handler().handle(call);
   }

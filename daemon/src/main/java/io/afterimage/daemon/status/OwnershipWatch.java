@@ -1,5 +1,7 @@
 package io.afterimage.daemon.status;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.afterimage.daemon.config.OwnershipConfig;
@@ -20,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +54,7 @@ public final class OwnershipWatch implements AutoCloseable {
   private volatile OwnershipStatus status;
   private Look judged;
   private Look latest;
+  private @Nullable FleetOwnership fleet;
 
   /** Reads the file, and throws {@link InvalidFile} if the daemon should not start with it. */
   public OwnershipWatch(OwnershipConfig config, Clock clock) {
@@ -73,7 +77,22 @@ public final class OwnershipWatch implements AutoCloseable {
     return first;
   }
 
+  /**
+   * Agrees on the rules with the other daemons, if there can be any. Nothing may use them before.
+   */
+  public void join(Tracker tracker) {
+    fleet = new FleetOwnership(tracker, config);
+    if (tracker.store().fleet().isShared()) {
+      if (status.loadedAt() == null) {
+        fleet.adoptStored();
+      } else {
+        OwnershipFile unused = load(tracker);
+      }
+    }
+  }
+
   public void start(Tracker tracker, Health health, Metrics metrics) {
+    health.add(requireNonNull(fleet)::concerns);
     health.add(
         () ->
             isBroken()
@@ -108,6 +127,7 @@ public final class OwnershipWatch implements AutoCloseable {
   }
 
   private void poll(Tracker tracker) {
+    requireNonNull(fleet).followUp();
     Look before = latest;
     latest = Look.at(config.file());
     // A file caught half written may well be valid, so it must look the same twice.
@@ -120,16 +140,18 @@ public final class OwnershipWatch implements AutoCloseable {
       return;
     }
     try {
-      OwnershipFile file =
-          OwnershipFile.read(
-              config.file(),
-              Arrays.copyOf(judged.content().array(), judged.content().limit()),
-              config.surroundings());
-      tracker.reload(file.ownership());
-      status = announce(file);
+      status = announce(load(tracker));
     } catch (InvalidFile e) {
       keepOld(e.problems());
     }
+  }
+
+  private OwnershipFile load(Tracker tracker) {
+    byte[] content = Arrays.copyOf(judged.content().array(), judged.content().limit());
+    OwnershipFile file = OwnershipFile.read(config.file(), content, config.surroundings());
+    tracker.reload(
+        file.ownership(), transaction -> requireNonNull(fleet).publish(transaction, content));
+    return file;
   }
 
   private OwnershipStatus announce(OwnershipFile file) {

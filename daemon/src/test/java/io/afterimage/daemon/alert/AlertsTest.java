@@ -12,6 +12,8 @@ import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.FindingState;
 import io.afterimage.tracker.finding.Severity;
 import io.afterimage.tracker.finding.Sighting;
+import io.afterimage.tracker.store.H2File;
+import io.afterimage.tracker.store.Storage;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,8 +36,12 @@ class AlertsTest {
 
   @BeforeEach
   void start(@TempDir Path folder) {
-    rig = new Rig(folder);
+    rig = new Rig(storage(folder));
     rig.start(webhook("default", hook, ""));
+  }
+
+  Storage storage(Path folder) {
+    return new H2File(folder);
   }
 
   @AfterEach

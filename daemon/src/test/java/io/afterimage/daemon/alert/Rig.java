@@ -20,6 +20,8 @@ import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.FindingState;
 import io.afterimage.tracker.finding.Findings;
 import io.afterimage.tracker.finding.Sighting;
+import io.afterimage.tracker.store.H2File;
+import io.afterimage.tracker.store.Storage;
 import io.afterimage.tracker.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,7 +56,11 @@ final class Rig implements AutoCloseable {
   Alerts alerts;
 
   Rig(Path folder) {
-    store = Store.open(folder, clock);
+    this(new H2File(folder));
+  }
+
+  Rig(Storage storage) {
+    store = Store.open(storage, clock);
     rulebook =
         new Rulebook(
             OwnershipFile.read(Path.of("ownership.yml"), OWNERSHIP.getBytes(UTF_8), null)

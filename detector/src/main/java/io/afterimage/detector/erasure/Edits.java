@@ -42,6 +42,7 @@ public final class Edits {
   private final Set<Erasure> created = new LinkedHashSet<>();
   private final Set<Erasure> changed = new LinkedHashSet<>();
   private final Map<Erasure, Move> moves = new LinkedHashMap<>();
+  private RosterNews rosterNews = new RosterNews();
 
   Edits(Lifecycle lifecycle, Transaction transaction) {
     this.lifecycle = lifecycle;
@@ -92,6 +93,7 @@ public final class Edits {
             .toList();
     erasure.values.removeAll(likeness);
     roster.unindex(erasure.number, likeness);
+    rosterNews.forgot(erasure.number, likeness);
     erasure.note(transaction.now(), "opened", by);
     moves.put(erasure, new Move(erasure, null));
     erasure.stage = Stage.PENDING;
@@ -123,7 +125,7 @@ public final class Edits {
   public void learn(Erasure erasure, Collection<KnownValue> values) {
     List<KnownValue> added = erasure.add(values);
     if (!added.isEmpty() && erasure.number > 0) {
-      roster.index(erasure.number, added);
+      index(erasure, added);
       touch(erasure);
       sweepAgain(erasure);
     }
@@ -139,7 +141,7 @@ public final class Edits {
   public void gather(Erasure erasure, Collection<KnownValue> values) {
     List<KnownValue> added = erasure.add(values);
     if (!added.isEmpty()) {
-      roster.index(erasure.number, added);
+      index(erasure, added);
       touch(erasure);
     }
   }
@@ -273,6 +275,7 @@ public final class Edits {
     changed.remove(erasure);
     forget(erasure, value -> true);
     transaction.afterCommit(() -> roster.deleted(number));
+    rosterNews.numbers().add(number);
   }
 
   /** Stores the changes so far and lets go of the erasures, which must not be used any more. */
@@ -293,6 +296,12 @@ public final class Edits {
                         erasure.due))
             .toList();
     transaction.afterCommit(() -> entries.forEach(roster::committed));
+    entries.forEach(entry -> rosterNews.numbers().add(entry.number()));
+    if (!rosterNews.numbers().isEmpty()) {
+      RosterNews told = rosterNews;
+      transaction.tell(RosterNews.CHANNEL, () -> told);
+      rosterNews = new RosterNews();
+    }
     ListMultimap<Erasure, Event> news = LinkedListMultimap.create();
     for (Erasure erasure : Iterables.concat(created, changed)) {
       if (erasure.stage != Stage.LEAVING) {
@@ -313,10 +322,18 @@ public final class Edits {
   private void register(Erasure erasure) {
     if (erasure.number == 0) {
       erasure.number = lifecycle.nextNumber();
-      roster.index(erasure.number, erasure.values);
+      index(erasure, erasure.values);
       loaded.put(erasure.number, erasure);
       created.add(erasure);
     }
+  }
+
+  /** After a rollback, another daemon may give the number to somebody else. */
+  private void index(Erasure erasure, List<KnownValue> values) {
+    int number = erasure.number;
+    List<KnownValue> added = List.copyOf(values);
+    roster.index(number, added);
+    transaction.afterRollback(() -> roster.unindex(number, added));
   }
 
   private void pass(Erasure erasure, Map<String, Position> heads, @Nullable String by) {
@@ -354,6 +371,7 @@ public final class Edits {
     if (erasure.values.removeAll(forgotten)) {
       int number = erasure.number;
       transaction.afterCommit(() -> roster.unindex(number, forgotten));
+      rosterNews.forgot(number, forgotten);
     }
   }
 

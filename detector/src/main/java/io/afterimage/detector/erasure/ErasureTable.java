@@ -4,12 +4,17 @@ import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.tracker.Json;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.Query;
 
 /** The SQL of the {@code erasure} table. */
 final class ErasureTable {
+  private static final String ENTRIES =
+      "SELECT seq, subject, stage, sweep, gathered, due, fingerprints FROM erasure WHERE ";
+
   private ErasureTable() {}
 
   static Optional<Erasure> get(Handle sql, int number) {
@@ -40,23 +45,29 @@ final class ErasureTable {
 
   /** Hands over the next page of what the roster keeps, and returns the last number in it, or 0. */
   static int load(Handle sql, int after, BiConsumer<Roster.Entry, byte[]> each) {
-    return sql.select(
-            "SELECT seq, subject, stage, sweep, gathered, due, fingerprints FROM erasure WHERE seq > ? ORDER BY seq LIMIT 5000",
-            after)
-        .reduceResultSet(
-            0,
-            (last, row, context) -> {
-              each.accept(
-                  new Roster.Entry(
-                      row.getInt(1),
-                      row.getString(2),
-                      Stage.valueOf(row.getString(3)),
-                      row.getInt(4),
-                      row.getBoolean(5),
-                      row.getLong(6)),
-                  row.getBytes(7));
-              return row.getInt(1);
-            });
+    return load(sql.select(ENTRIES + "seq > ? ORDER BY seq LIMIT 5000", after), each);
+  }
+
+  static void load(Handle sql, Set<Integer> numbers, BiConsumer<Roster.Entry, byte[]> each) {
+    int unused =
+        load(sql.select(ENTRIES + "seq = ANY(?)").bindArray(0, Integer.class, numbers), each);
+  }
+
+  private static int load(Query query, BiConsumer<Roster.Entry, byte[]> each) {
+    return query.reduceResultSet(
+        0,
+        (last, row, context) -> {
+          each.accept(
+              new Roster.Entry(
+                  row.getInt(1),
+                  row.getString(2),
+                  Stage.valueOf(row.getString(3)),
+                  row.getInt(4),
+                  row.getBoolean(5),
+                  row.getLong(6)),
+              row.getBytes(7));
+          return row.getInt(1);
+        });
   }
 
   static void insert(Handle sql, List<Erasure> erasures) {

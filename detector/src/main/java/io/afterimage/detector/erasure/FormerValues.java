@@ -21,11 +21,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import org.jdbi.v3.core.Handle;
 
 /**
  * Fingerprints of the identifiers that were changed or deleted in the last 90 days. They are
  * written often and read only when an erasure opens, so they are a log with no index: a batch costs
- * one statement, and one pass serves every waiting erasure.
+ * two statements, and one pass serves every waiting erasure.
  */
 public final class FormerValues {
   private static final Duration KEPT = Duration.ofDays(90);
@@ -39,15 +40,15 @@ public final class FormerValues {
 
   private record Entry(long holder, KnownValue value) {}
 
+  /** The newest row, which is added to until it is full or old. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Tail(long seq, Instant begun, byte[] entries) {}
+
   private final Store store;
   private final List<byte[]> unsaved = new ArrayList<>();
-  private long tailSeq;
-  private byte[] tail = new byte[0];
-  private Instant tailBegun = Instant.MIN;
 
   public FormerValues(Store store) {
     this.store = store;
-    tailSeq = newest(store);
   }
 
   /** The holder is the fingerprint of the key, or other link, of the person who had the value. */
@@ -64,36 +65,53 @@ public final class FormerValues {
     add(newKey, KnownValue.link(KnownValue.KEY, oldKey));
   }
 
-  /** Only for a batch's transaction, whose failure stops the daemon and so discards the tail. */
+  /** Only for a batch's transaction, whose failure stops the daemon. */
   void save(Transaction transaction) {
-    int next = 0;
-    while (next < unsaved.size()) {
+    if (unsaved.isEmpty()) {
+      return;
+    }
+    Handle sql = transaction.sql();
+    Tail tail = tail(sql);
+    for (int next = 0; next < unsaved.size(); ) {
       boolean fresh =
-          tail.length >= ROW_BYTES || tailBegun.isBefore(transaction.now().minus(ROW_SPAN));
+          tail.entries().length >= ROW_BYTES
+              || tail.begun().isBefore(transaction.now().minus(ROW_SPAN));
       ByteArrayDataOutput row = ByteStreams.newDataOutput(ROW_BYTES);
-      row.write(fresh ? new byte[0] : tail);
-      for (int size = fresh ? 0 : tail.length; next < unsaved.size() && size < ROW_BYTES; next++) {
+      row.write(fresh ? new byte[0] : tail.entries());
+      for (int size = fresh ? 0 : tail.entries().length;
+          next < unsaved.size() && size < ROW_BYTES;
+          next++) {
         row.write(unsaved.get(next));
         size += unsaved.get(next).length;
       }
-      tail = row.toByteArray();
       if (fresh) {
-        tailBegun = transaction.now();
-        transaction
-            .sql()
-            .execute(
-                "INSERT INTO former_value (seq, written_at, entries) VALUES (?, ?, ?)",
-                ++tailSeq,
-                tailBegun,
-                tail);
-        transaction.sql().execute("DELETE FROM former_value WHERE seq = ?", tailSeq - ROWS);
+        tail = new Tail(tail.seq() + 1, transaction.now(), row.toByteArray());
+        sql.execute(
+            "INSERT INTO former_value (seq, written_at, entries) VALUES (?, ?, ?)",
+            tail.seq(),
+            tail.begun(),
+            tail.entries());
+        sql.execute("DELETE FROM former_value WHERE seq = ?", tail.seq() - ROWS);
       } else {
-        transaction
-            .sql()
-            .execute("UPDATE former_value SET entries = ? WHERE seq = ?", tail, tailSeq);
+        tail = new Tail(tail.seq(), tail.begun(), row.toByteArray());
+        sql.execute(
+            "UPDATE former_value SET entries = ? WHERE seq = ?", tail.entries(), tail.seq());
       }
     }
     unsaved.clear();
+  }
+
+  private static Tail tail(Handle sql) {
+    return sql.select(
+            "SELECT seq, written_at, entries FROM former_value WHERE seq = (SELECT MAX(seq) FROM former_value)")
+        .map(
+            (row, context) ->
+                new Tail(
+                    row.getLong(1),
+                    row.getObject(2, OffsetDateTime.class).toInstant(),
+                    row.getBytes(3)))
+        .findOne()
+        .orElse(new Tail(0, Instant.MIN, new byte[0]));
   }
 
   /** Deletes what is older than 90 days. */
@@ -119,7 +137,7 @@ public final class FormerValues {
                 sql.select("SELECT COALESCE(MIN(seq), 1) FROM former_value")
                     .mapTo(Long.class)
                     .one());
-    for (long last = newest(store); last >= oldest; last -= ROWS_A_PAGE) {
+    for (long last = store.read(FormerValues::tail).seq(); last >= oldest; last -= ROWS_A_PAGE) {
       ListMultimap<Integer, KnownValue> found = ArrayListMultimap.create();
       for (List<Entry> row : page(last, now)) {
         for (Entry entry : Lists.reverse(row)) {
@@ -137,12 +155,6 @@ public final class FormerValues {
       }
       pages.accept(found);
     }
-  }
-
-  private static long newest(Store store) {
-    return store.read(
-        sql ->
-            sql.select("SELECT COALESCE(MAX(seq), 0) FROM former_value").mapTo(Long.class).one());
   }
 
   /** The rows that end with this one, newest first. */

@@ -6,10 +6,12 @@ import io.afterimage.rules.Subject;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.Rulebook;
 import io.afterimage.tracker.privacy.Keyring;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
 import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -44,7 +46,7 @@ public final class Lifecycle {
     void onEvents(Transaction transaction, ListMultimap<Erasure, Event> events);
   }
 
-  private static final String NEXT_SWEEP = "next_sweep";
+  private static final Channel<Integer> NEXT_SWEEP = new Channel<>("next_sweep", Integer.class);
 
   final Roster roster;
   final Keyring keyring;
@@ -66,7 +68,16 @@ public final class Lifecycle {
     this.vocabulary = vocabulary;
     this.rulebook = rulebook;
     lastNumber = roster.last();
-    nextSweep = store.read(sql -> Settings.get(sql, NEXT_SWEEP)).map(Integer::valueOf).orElse(1);
+    nextSweep = store.read(sql -> Settings.get(sql, NEXT_SWEEP)).orElse(1);
+    store.fleet().follow(NEXT_SWEEP, (sql, next) -> nextSweep = Math.max(nextSweep, next));
+    store
+        .fleet()
+        .follow(
+            RosterNews.CHANNEL,
+            (sql, news) -> {
+              news.applyTo(roster, sql);
+              lastNumber = Math.max(lastNumber, Collections.max(news.numbers()));
+            });
   }
 
   public Roster roster() {
@@ -152,7 +163,7 @@ public final class Lifecycle {
   /** Numbers a sweep. Whoever is verified or learns a value from now on waits for the next. */
   public int beginSweep(Transaction transaction) {
     int sweep = nextSweep;
-    Settings.put(transaction, NEXT_SWEEP, Integer.toString(sweep + 1));
+    Settings.tell(transaction, NEXT_SWEEP, sweep + 1);
     transaction.afterCommit(() -> nextSweep = sweep + 1);
     return sweep;
   }

@@ -6,12 +6,13 @@ import com.google.common.primitives.Ints;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.match.FingerprintIndex;
 import io.afterimage.detector.subject.KnownValue;
-import io.afterimage.tracker.Json;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
 import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jdbi.v3.core.Handle;
@@ -21,9 +22,12 @@ import org.jdbi.v3.core.Handle;
  * sweep of the subjects' table starts them afresh, since the living get erased as well.
  */
 public final class SharedValues {
-  private static final String SETTING = "sharing_known";
+  private static final Channel<Known> KNOWN = new Channel<>("sharing_known", Known.class);
+  private static final Channel<Added> ADDED = new Channel<>("shared values", Added.class);
 
   private record Known(Map<String, Integer> sweeps) {}
+
+  private record Added(String subject, int sweep, List<Long> fingerprints) {}
 
   /** By subject; the ids are the sweeps during which a value was seen. */
   private final Map<String, FingerprintIndex> indexes = new ConcurrentHashMap<>();
@@ -31,9 +35,7 @@ public final class SharedValues {
   private final Map<String, Integer> known = new ConcurrentHashMap<>();
 
   public SharedValues(Store store) {
-    store
-        .read(sql -> Settings.get(sql, SETTING))
-        .ifPresent(json -> known.putAll(Json.read(json, Known.class).sweeps()));
+    store.read(sql -> Settings.get(sql, KNOWN)).ifPresent(stored -> known.putAll(stored.sweeps()));
     for (String subject :
         store.read(
             sql ->
@@ -42,6 +44,23 @@ public final class SharedValues {
                     .list())) {
       indexes.put(subject, store.read(sql -> load(sql, subject)));
     }
+    store
+        .fleet()
+        .follow(
+            ADDED,
+            (sql, added) ->
+                added
+                    .fingerprints()
+                    .forEach(
+                        fingerprint -> indexOf(added.subject()).add(fingerprint, added.sweep())));
+    store
+        .fleet()
+        .follow(
+            KNOWN,
+            (sql, told) -> {
+              told.sweeps().keySet().forEach(subject -> indexes.put(subject, load(sql, subject)));
+              told.sweeps().forEach((subject, sweep) -> known.merge(subject, sweep, Math::max));
+            });
   }
 
   public boolean contains(String subject, long fingerprint) {
@@ -67,8 +86,7 @@ public final class SharedValues {
   public void add(Transaction transaction, Collection<Contents.Holding> holdings, int sweep) {
     ListMultimap<String, Long> added = ArrayListMultimap.create();
     for (Contents.Holding holding : holdings) {
-      FingerprintIndex index =
-          indexes.computeIfAbsent(holding.subject(), unused -> new FingerprintIndex());
+      FingerprintIndex index = indexOf(holding.subject());
       for (long fingerprint : holding.fingerprints()) {
         if (!Ints.contains(index.ids(fingerprint), sweep)) {
           index.add(fingerprint, sweep);
@@ -89,6 +107,7 @@ public final class SharedValues {
                       subject,
                       sweep,
                       packed.array());
+              transaction.tell(ADDED, () -> new Added(subject, sweep, List.copyOf(fingerprints)));
             });
   }
 
@@ -101,7 +120,11 @@ public final class SharedValues {
       indexes.put(subject, load(transaction.sql(), subject));
     }
     known.put(subject, sweep);
-    Settings.put(transaction, SETTING, Json.write(new Known(known)));
+    Settings.tell(transaction, KNOWN, new Known(known));
+  }
+
+  private FingerprintIndex indexOf(String subject) {
+    return indexes.computeIfAbsent(subject, unused -> new FingerprintIndex());
   }
 
   private static FingerprintIndex load(Handle sql, String subject) {

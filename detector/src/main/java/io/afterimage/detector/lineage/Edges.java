@@ -18,7 +18,9 @@ import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.Sighting;
 import io.afterimage.tracker.registry.Author;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
+import io.afterimage.tracker.store.Transaction;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,6 +43,10 @@ final class Edges {
   /** An edge that is only seen again is stored again no more often than this. */
   private static final Duration FRESH = Duration.ofMinutes(1);
 
+  private static final Channel<Revision> REVISED = new Channel<>("lineage", Revision.class);
+
+  private record Revision(List<Edge> saved, List<String> forgotten) {}
+
   private final Tracker tracker;
   private final Detector detector;
   private volatile Map<String, Edge> edges;
@@ -58,6 +64,7 @@ final class Edges {
             .map(json -> Json.read(json, Edge.class))
             .collect(ImmutableMap.toImmutableMap(Edge::id, edge -> edge));
     publish();
+    tracker.store().fleet().follow(REVISED, (sql, revision) -> apply(revision));
   }
 
   /** Those that the subject's rules leave standing. */
@@ -73,11 +80,11 @@ final class Edges {
 
   /** What a site's first sample shows was there before Afterimage, and is no finding. */
   void sampled(String site, List<Edge> seen) {
-    Set<String> known = new HashSet<>();
     tracker
         .store()
         .update(
             transaction -> {
+              Set<String> known = new HashSet<>();
               for (String subject : tracker.rulebook().ownership().subjects().keySet()) {
                 String setting = "lineage " + tracker.keyring().digest(subject + "\0" + site);
                 if (Settings.get(transaction.sql(), setting).isPresent()) {
@@ -85,15 +92,22 @@ final class Edges {
                 }
                 Settings.put(transaction, setting, "sampled");
               }
+              add(
+                  transaction,
+                  seen,
+                  edge -> known.contains(edge.subject()) && !edges.containsKey(edge.id()));
             });
-    add(seen, edge -> known.contains(edge.subject()) && !edges.containsKey(edge.id()));
   }
 
   void streamed(List<Edge> seen) {
-    add(seen, edge -> !edge.authors().isEmpty());
+    if (!changedBy(seen).isEmpty()) {
+      tracker
+          .store()
+          .update(transaction -> add(transaction, seen, edge -> !edge.authors().isEmpty()));
+    }
   }
 
-  private synchronized void add(List<Edge> seen, Predicate<Edge> isNews) {
+  private List<Edge> changedBy(List<Edge> seen) {
     Map<String, Edge> next = new HashMap<>(edges);
     List<Edge> changed = new ArrayList<>();
     for (Edge edge : seen) {
@@ -112,42 +126,46 @@ final class Edges {
         changed.add(merged);
       }
     }
-    if (changed.isEmpty()) {
-      return;
-    }
+    return changed;
+  }
+
+  private void add(Transaction transaction, List<Edge> seen, Predicate<Edge> isNews) {
+    List<Edge> changed = changedBy(seen);
     Set<String> news = seen.stream().filter(isNews).map(Edge::id).collect(toSet());
-    List<Edge> fresh = changed.stream().filter(edge -> !edges.containsKey(edge.id())).toList();
-    tracker
-        .store()
-        .update(
-            transaction -> {
-              for (Edge edge : changed) {
-                transaction.sql().execute("DELETE FROM lineage_edge WHERE id = ?", edge.id());
-                transaction
-                    .sql()
-                    .execute(
-                        "INSERT INTO lineage_edge (id, content) VALUES (?, ?)",
-                        edge.id(),
-                        Json.write(edge));
-                if (news.contains(edge.id()) && edge.identifier() != null && isUndeclared(edge)) {
-                  tracker.findings().report(transaction, sighting(edge));
-                }
-              }
-              if (fresh.stream().anyMatch(this::isUndeclared)) {
-                detector.sweepAgainForRules(transaction);
-              }
-              transaction.afterCommit(
-                  () -> {
-                    edges = next;
-                    if (!fresh.isEmpty()) {
-                      publish();
-                    }
-                  });
-            });
+    for (Edge edge : changed) {
+      transaction.sql().execute("DELETE FROM lineage_edge WHERE id = ?", edge.id());
+      transaction
+          .sql()
+          .execute(
+              "INSERT INTO lineage_edge (id, content) VALUES (?, ?)", edge.id(), Json.write(edge));
+      if (news.contains(edge.id()) && edge.identifier() != null && isUndeclared(edge)) {
+        tracker.findings().report(transaction, sighting(edge));
+      }
+    }
+    if (changed.stream().anyMatch(edge -> !edges.containsKey(edge.id()) && isUndeclared(edge))) {
+      detector.sweepAgainForRules(transaction);
+    }
+    revise(transaction, new Revision(changed, List.of()));
+  }
+
+  private void revise(Transaction transaction, Revision revision) {
+    transaction.afterCommit(() -> apply(revision));
+    transaction.tell(REVISED, () -> revision);
+  }
+
+  private void apply(Revision revision) {
+    Map<String, Edge> before = edges;
+    Map<String, Edge> next = new HashMap<>(before);
+    revision.saved().forEach(edge -> next.put(edge.id(), edge));
+    revision.forgotten().forEach(next::remove);
+    edges = next;
+    if (!next.keySet().equals(before.keySet())) {
+      publish();
+    }
   }
 
   /** Forgets the source's edges whose column is gone. */
-  synchronized void keepOnly(String source, Map<String, TableShape> tables) {
+  void keepOnly(String source, Map<String, TableShape> tables) {
     forget(
         edge -> {
           TableShape table = tables.get(edge.to().place());
@@ -158,7 +176,7 @@ final class Edges {
   }
 
   /** Follows the ownership file in force, and the sources and stores that there are. */
-  synchronized void review(Set<String> sites) {
+  void review(Set<String> sites) {
     forget(edge -> !sites.contains(edge.to().site()), "The source or store is no longer watched.");
     forget(
         edge -> subjectOf(edge).isEmpty(),
@@ -182,19 +200,18 @@ final class Edges {
   }
 
   private void forget(Predicate<Edge> gone, String reason) {
-    List<Edge> lost = edges.values().stream().filter(gone).toList();
-    if (!lost.isEmpty()) {
+    if (edges.values().stream().anyMatch(gone)) {
       tracker
           .store()
           .update(
               transaction -> {
+                List<Edge> lost = edges.values().stream().filter(gone).toList();
                 for (Edge edge : lost) {
                   transaction.sql().execute("DELETE FROM lineage_edge WHERE id = ?", edge.id());
                   tracker.findings().resolve(transaction, sighting(edge).id(), reason);
                 }
+                revise(transaction, new Revision(List.of(), lost.stream().map(Edge::id).toList()));
               });
-      edges = Map.copyOf(Maps.filterValues(edges, gone.negate()::test));
-      publish();
     }
   }
 

@@ -8,6 +8,7 @@ import io.afterimage.detector.match.SipHash;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.privacy.Keyring;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,10 @@ final class History {
   History(Keyring keyring) {
     ByteBuffer key = ByteBuffer.wrap(keyring.key("stale overwrites"));
     hash = new SipHash(key.getLong(), key.getLong());
+  }
+
+  void forget() {
+    Arrays.fill(slots, 0);
   }
 
   int numberOf(@Nullable String writer) {

@@ -64,6 +64,14 @@ public final class StaleOverwrites implements BatchListener {
     history = new History(tracker.keyring());
   }
 
+  /** What another daemon read meanwhile is missing here, and could get the wrong writer blamed. */
+  @Override
+  public void onTaken(String source) {
+    if (tracker.store().fleet().isShared()) {
+      history.forget();
+    }
+  }
+
   @Override
   @SuppressWarnings("ReferenceEquality") // Rules, shapes and origins are reused until they change.
   public void onBatch(Batch batch, Transaction transaction) {

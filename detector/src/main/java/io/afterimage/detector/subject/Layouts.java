@@ -3,20 +3,22 @@ package io.afterimage.detector.subject;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.afterimage.rules.Ownership;
-import io.afterimage.tracker.Json;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.TableReader.ForeignKey;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
 import io.afterimage.tracker.store.Store;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each table's {@link Layout} until the table, its foreign keys or the rules change. */
 public final class Layouts {
-  private static final String SETTING = "foreign_keys";
+  private static final Channel<Catalog> CATALOG = new Channel<>("foreign_keys", Catalog.class);
 
   private record Catalog(List<ForeignKey> keys) {}
 
@@ -38,11 +40,8 @@ public final class Layouts {
 
   public Layouts(Store store, Vocabulary vocabulary) {
     this.vocabulary = vocabulary;
-    catalog =
-        store
-            .read(sql -> Settings.get(sql, SETTING))
-            .map(json -> Json.read(json, Catalog.class))
-            .orElse(new Catalog(List.of()));
+    catalog = store.read(sql -> Settings.get(sql, CATALOG)).orElse(new Catalog(List.of()));
+    store.fleet().follow(CATALOG, (sql, told) -> catalog = told);
   }
 
   public Layout of(TableShape table, Ownership ownership) {
@@ -95,16 +94,18 @@ public final class Layouts {
   }
 
   /** Stores a source's foreign keys, so that the stream knows them from the start. */
-  public synchronized void learn(Store store, String source, List<ForeignKey> keys) {
-    List<ForeignKey> all =
-        Stream.concat(
-                catalog.keys().stream().filter(key -> !key.table().source().equals(source)),
-                keys.stream())
-            .toList();
-    if (!Set.copyOf(all).equals(Set.copyOf(catalog.keys()))) {
-      Catalog learnt = new Catalog(all);
-      store.update(transaction -> Settings.put(transaction, SETTING, Json.write(learnt)));
-      catalog = learnt;
+  public void learn(Store store, String source, List<ForeignKey> keys) {
+    Predicate<ForeignKey> its = key -> key.table().source().equals(source);
+    if (!catalog.keys().stream().filter(its).collect(Collectors.toSet()).equals(Set.copyOf(keys))) {
+      store.update(
+          transaction -> {
+            Catalog learnt =
+                new Catalog(
+                    Stream.concat(catalog.keys().stream().filter(its.negate()), keys.stream())
+                        .toList());
+            Settings.tell(transaction, CATALOG, learnt);
+            transaction.afterCommit(() -> catalog = learnt);
+          });
     }
   }
 }

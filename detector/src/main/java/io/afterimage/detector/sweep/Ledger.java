@@ -1,10 +1,12 @@
 package io.afterimage.detector.sweep;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.google.common.collect.Maps;
 import io.afterimage.detector.erasure.Lifecycle;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.gap.Gap;
 import io.afterimage.tracker.gap.Gaps;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
 import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
@@ -14,6 +16,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -25,7 +28,8 @@ import org.jdbi.v3.core.Handle;
  * number to have read every site: each source and store. Only the store's thread changes it.
  */
 public final class Ledger {
-  private static final String MARKS = "sweep_marks";
+  private static final Channel<Marks> MARKS = new Channel<>("sweep_marks", Marks.class);
+  private static final Channel<String> SWEPT = new Channel<>("swept", String.class);
 
   /**
    * The last sweep of one site.
@@ -59,28 +63,20 @@ public final class Ledger {
 
   private final Gaps gaps;
   private final Lifecycle lifecycle;
-  private final Marks marks;
+
   private final Map<String, Site> sites = new ConcurrentSkipListMap<>();
   private final AtomicInteger version = new AtomicInteger();
+  private volatile Marks marks;
   private volatile List<Gap> lasting;
 
   public Ledger(Store store, Gaps gaps, Lifecycle lifecycle, Collection<String> siteNames) {
     this.gaps = gaps;
     this.lifecycle = lifecycle;
-    marks =
-        store
-            .read(sql -> Settings.get(sql, MARKS))
-            .map(json -> Json.read(json, Marks.class))
-            .orElseGet(Marks::new);
-    for (String name : siteNames) {
-      sites.put(
-          name,
-          store
-              .read(sql -> Settings.get(sql, settingOf(name)))
-              .map(json -> Json.read(json, Site.class))
-              .orElse(Site.UNSWEPT));
-    }
+    marks = store.read(sql -> Settings.get(sql, MARKS)).orElseGet(Marks::new);
+    siteNames.forEach(name -> sites.put(name, store.read(sql -> load(sql, name))));
     lasting = store.read(this::lastingGaps);
+    store.fleet().follow(MARKS, (sql, told) -> follow(sql, Set.of()));
+    store.fleet().follow(SWEPT, (sql, name) -> follow(sql, Set.of(name)));
   }
 
   public Map<String, Site> sites() {
@@ -180,7 +176,24 @@ public final class Ledger {
   void swept(Transaction transaction, String name, Site site) {
     sites.put(name, site);
     Settings.put(transaction, settingOf(name), Json.write(site));
+    transaction.tell(SWEPT, () -> name);
     transaction.afterCommit(version::incrementAndGet);
+  }
+
+  /** A gap that has ended goes into the marks before it stops lasting, so it always shows. */
+  private void follow(Handle sql, Set<String> swept) {
+    Map<String, Site> read = Maps.toMap(swept, name -> load(sql, name));
+    List<Gap> nowLasting = lastingGaps(sql);
+    marks = Settings.get(sql, MARKS).orElseGet(Marks::new);
+    lasting = nowLasting;
+    sites.putAll(read);
+    version.incrementAndGet();
+  }
+
+  private static Site load(Handle sql, String site) {
+    return Settings.get(sql, settingOf(site))
+        .map(json -> Json.read(json, Site.class))
+        .orElse(Site.UNSWEPT);
   }
 
   private List<Gap> lastingGaps(Handle sql) {
@@ -188,7 +201,7 @@ public final class Ledger {
   }
 
   private void save(Transaction transaction) {
-    Settings.put(transaction, MARKS, Json.write(marks));
+    Settings.tell(transaction, MARKS, marks);
     transaction.afterCommit(version::incrementAndGet);
   }
 

@@ -43,6 +43,24 @@ public final class Loop implements AutoCloseable {
                     new Problem("The " + name + " stopped: " + Problem.describe(error), error)));
   }
 
+  /** A loop that, in a fleet, only one daemon runs at a time. */
+  public static Loop claimed(String name, Chore chore, Store store) {
+    return new Loop(
+        name,
+        new Chore() {
+          @Override
+          public boolean turn(Loop loop) {
+            return store.fleet().has(name) && chore.turn(loop);
+          }
+
+          @Override
+          public void close() {
+            chore.close();
+          }
+        },
+        store);
+  }
+
   public void start() {
     thread.start();
   }

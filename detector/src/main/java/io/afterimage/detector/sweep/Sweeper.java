@@ -9,6 +9,7 @@ import io.afterimage.tracker.Json;
 import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.Findings;
 import io.afterimage.tracker.finding.Sighting;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
 import io.afterimage.tracker.store.Transaction;
 import java.time.Duration;
@@ -29,6 +30,7 @@ public final class Sweeper implements Loop.Chore {
   private static final Duration LATEST_RETRY = Duration.ofMinutes(5);
   private static final int RETRY_REST = 4;
   private static final String GAP = "unswept";
+  private static final Channel<Progress> PROGRESS = new Channel<>("sweep", Progress.class);
 
   private final Workshop workshop;
   private final Ledger ledger;
@@ -41,10 +43,12 @@ public final class Sweeper implements Loop.Chore {
     this.workshop = workshop;
     this.ledger = ledger;
     this.former = former;
+    workshop.store().fleet().show(PROGRESS, () -> Optional.ofNullable(progress));
   }
 
   public Optional<Progress> progress() {
-    return Optional.ofNullable(progress);
+    return Optional.ofNullable(progress)
+        .or(() -> workshop.store().fleet().shown(PROGRESS).stream().findAny());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.afterimage.detector.trace;
 
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.privacy.Keyring;
+import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
 import java.time.Instant;
@@ -16,6 +17,10 @@ import org.jdbi.v3.core.Handle;
 public final class TraceTable {
   /** The due time of a trace that waits to hear what living subjects share. */
   static final long AWAITS_SHARING = Long.MAX_VALUE - 1;
+
+  private static final Channel<Begun> BEGUN = new Channel<>("traces", Begun.class);
+
+  private record Begun(int erasure, String place) {}
 
   private final Keyring keyring;
 
@@ -41,6 +46,7 @@ public final class TraceTable {
     places.addAll(
         store.read(
             sql -> sql.select("SELECT DISTINCT place FROM trace").mapTo(String.class).list()));
+    store.fleet().follow(BEGUN, (sql, begun) -> note(begun));
   }
 
   public boolean mayHave(String place) {
@@ -120,8 +126,14 @@ public final class TraceTable {
           .execute(
               "INSERT INTO trace (scan, due, content, erasure, place) VALUES (?, ?, ?, ?, ?)",
               values);
+      Begun begun = new Begun(trace.erasure(), place);
+      note(begun);
+      transaction.tell(BEGUN, () -> begun);
     }
-    places.add(place);
+  }
+
+  private void note(Begun trace) {
+    places.add(trace.place());
     synchronized (erasures) {
       erasures.set(trace.erasure());
     }

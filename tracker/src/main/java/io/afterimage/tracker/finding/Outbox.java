@@ -1,6 +1,8 @@
 package io.afterimage.tracker.finding;
 
 import io.afterimage.tracker.Json;
+import io.afterimage.tracker.store.Channel;
+import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
 import java.time.Instant;
 import java.util.List;
@@ -21,11 +23,20 @@ public final class Outbox {
   /** The finding is as it was at that time. */
   public record Event(Type type, Instant time, Finding finding) {}
 
+  private static final Channel<Boolean> NEWS = new Channel<>("outbox", Boolean.class);
+
   private volatile Runnable wake = () -> {};
 
-  /** Runs on the store's writing thread once new events are durable, so it must only signal. */
-  public void onAdded(Runnable signal) {
+  /** Runs on the store's writing thread once any daemon has news, so it must only signal. */
+  public void onNews(Store store, Runnable signal) {
     wake = signal;
+    store.fleet().follow(NEWS, (sql, news) -> signal.run());
+  }
+
+  /** Wakes whoever sends alerts, once the transaction is durable. */
+  public void signal(Transaction transaction) {
+    transaction.afterCommit(() -> wake.run());
+    transaction.tell(NEWS, () -> true);
   }
 
   /** Removes the oldest events. The caller stores what it makes of them in the same transaction. */
@@ -54,6 +65,6 @@ public final class Outbox {
         .execute(
             "INSERT INTO outbox (content) VALUES (?)",
             Json.write(new Event(type, transaction.now(), finding)));
-    transaction.afterCommit(() -> wake.run());
+    signal(transaction);
   }
 }

@@ -64,6 +64,10 @@ public final class GrantWatch implements AutoCloseable {
 
   private void run() {
     while (!closed) {
+      if (!tracker.store().fleet().has("audit of privileges")) {
+        boolean unused = Uninterruptibles.tryAcquireUninterruptibly(wake, Duration.ofSeconds(1));
+        continue;
+      }
       Stopwatch took = Stopwatch.createStarted();
       tracker.databases().forEach(this::look);
       try {

@@ -24,16 +24,25 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the store in a schema of a PostgreSQL database. No source ever watches that schema. */
 public final class SharedState implements Storage {
   private static final String SCHEMA = "afterimage_state";
-  private static final long WRITER_LOCK = 0x4166746572696d67L;
 
-  /** Lost connection, full disk, shutdown, I/O error, internal error; and a standby. */
-  private static final Pattern FATAL = Pattern.compile("(08|53|57|58|XX)...|25006");
+  /**
+   * Lost connection, full disk, shutdown, I/O error, internal error; a standby; a session ended for
+   * hanging.
+   */
+  private static final Pattern FATAL = Pattern.compile("(08|53|57|58|XX)...|25006|25P03");
 
   private final Endpoint endpoint;
   private final HikariDataSource pool = new HikariDataSource();
 
-  /** Connects to nothing yet. */
-  public SharedState(DatabaseUrl url, @Nullable Secret password) {
+  private final @Nullable String fleet;
+
+  /**
+   * Connects to nothing yet.
+   *
+   * @param fleet what all daemons on this state must agree on; null if this one must be alone
+   */
+  public SharedState(DatabaseUrl url, @Nullable Secret password, @Nullable String fleet) {
+    this.fleet = fleet;
     endpoint = new Endpoint(url, password);
     pool.setPoolName("state");
     pool.setJdbcUrl(endpoint.jdbcUrl());
@@ -41,10 +50,13 @@ public final class SharedState implements Storage {
     endpoint.driverSettings().forEach(pool::addDataSourceProperty);
     pool.addDataSourceProperty("currentSchema", SCHEMA);
     pool.setMaximumPoolSize(Store.READERS + 1);
+    // Whatever the server's default, a transaction must see all that committed before its turn.
+    pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     // The keepalives free the writer's lock within a minute of its machine vanishing.
     pool.setConnectionInitSql(
         """
         SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
+        SET lock_timeout = 0; SET statement_timeout = 0; SET idle_session_timeout = 0;
         SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'
         """);
@@ -78,28 +90,22 @@ public final class SharedState implements Storage {
 
   @Override
   public FluentConfiguration prepare(FluentConfiguration migration) {
-    return migration.schemas(SCHEMA);
+    return migration.schemas(SCHEMA).locations("db/migration", "db/postgresql");
+  }
+
+  @Override
+  public boolean isShared() {
+    return fleet != null;
+  }
+
+  @Override
+  public void enter(Handle writing) {
+    Admission.enter(writing, endpoint.url(), fleet);
   }
 
   @Override
   public void claim(Handle writing) {
-    // The wait covers a daemon that was just killed, and whose session the server has yet to end.
-    try {
-      writing.useTransaction(
-          sql -> {
-            sql.execute("SET LOCAL lock_timeout = '5s'");
-            sql.execute("SELECT pg_advisory_lock(?)", WRITER_LOCK);
-          });
-    } catch (RuntimeException e) {
-      if (!stateOf(e).equals("55P03")) {
-        throw e;
-      }
-      throw new Problem(
-          "The state in "
-              + endpoint.url()
-              + " is locked by another Afterimage. Stop that one, or give this one its own database.",
-          e);
-    }
+    Admission.closeDoor(writing);
   }
 
   @Override
@@ -117,6 +123,8 @@ public final class SharedState implements Storage {
           case "3D000" -> "the database does not exist. Create it.";
           case "42501" -> "the login lacks a right. " + grant();
           case "25006" -> "the server is read-only. Point state.url at the primary.";
+          case "25P03", "57P05" ->
+              "this daemon stood still for 30 seconds, so the others took over its work. Start it again.";
           case "53100" -> "its disk is full. Free some space, then start Afterimage again.";
           default ->
               state.startsWith("08") || state.startsWith("57")

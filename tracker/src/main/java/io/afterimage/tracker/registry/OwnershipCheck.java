@@ -195,9 +195,13 @@ public final class OwnershipCheck {
                 + ".");
   }
 
+  public void forgetAnswers() {
+    answers.invalidateAll();
+  }
+
   /** Resolves what the ownership file, which has just changed, now allows. It opens nothing. */
   public void review(Transaction transaction) {
-    answers.invalidateAll();
+
     for (Finding finding :
         findings.all(transaction.sql(), FindingQuery.active(KINDS.toArray(FindingKind[]::new)))) {
       whySettled(finding, transaction.now())

@@ -12,6 +12,8 @@ import com.google.common.io.BaseEncoding;
 import io.afterimage.rules.NamePattern;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.Rulebook;
+import io.afterimage.tracker.change.Batch;
+import io.afterimage.tracker.change.BatchListener;
 import io.afterimage.tracker.change.Origin;
 import io.afterimage.tracker.store.Page;
 import io.afterimage.tracker.store.Store;
@@ -89,6 +91,19 @@ public final class Registry {
       updates.execute();
     }
     transaction.afterCommit(() -> tallies.putAll(changed));
+  }
+
+  /** Drops the remembered counts of a source that another daemon may have added to. */
+  public BatchListener cacheKeeper() {
+    return new BatchListener() {
+      @Override
+      public void onBatch(Batch batch, Transaction transaction) {}
+
+      @Override
+      public void onTaken(String source) {
+        tallies.asMap().keySet().removeIf(key -> key.table().startsWith(source + "."));
+      }
+    };
   }
 
   /** One item for each table and writer, by table name. */

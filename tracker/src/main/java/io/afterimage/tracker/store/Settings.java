@@ -1,5 +1,6 @@
 package io.afterimage.tracker.store;
 
+import io.afterimage.tracker.Json;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
@@ -11,6 +12,16 @@ public final class Settings {
     return sql.select("SELECT content FROM setting WHERE name = ?", name)
         .mapTo(String.class)
         .findOne();
+  }
+
+  public static <T> Optional<T> get(Handle sql, Channel<T> setting) {
+    return get(sql, setting.name()).map(json -> Json.read(json, setting.type()));
+  }
+
+  /** Stores a setting that daemons hold in memory, and tells it to those that follow it. */
+  public static <T> void tell(Transaction transaction, Channel<T> setting, T value) {
+    put(transaction, setting.name(), Json.write(value));
+    transaction.tell(setting, () -> value);
   }
 
   public static void put(Transaction transaction, String name, String content) {

@@ -16,7 +16,15 @@ public interface Storage extends Closeable {
     return migration;
   }
 
-  /** Throws a {@link Problem} unless this connection may be the store's writer from now on. */
+  /** Whether other daemons may write too. Only a store in PostgreSQL can be shared. */
+  default boolean isShared() {
+    return false;
+  }
+
+  /** Runs before the tables are migrated, and may refuse with a {@link Problem}. */
+  default void enter(Handle writing) {}
+
+  /** Runs after that, and throws a {@link Problem} unless this connection may write from now on. */
   void claim(Handle writing) throws IOException;
 
   /** Runs first in each transaction. */

@@ -1,11 +1,13 @@
 package io.afterimage.tracker.store;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.tracker.Problem;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,6 +27,7 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Afterimage's own state. One thread writes, a transaction at a time, and each is on disk before
@@ -44,11 +47,14 @@ public final class Store implements AutoCloseable {
   private final AtomicLong commits = new AtomicLong();
   private final CompletableFuture<Problem> failure = new CompletableFuture<>();
 
-  private Store(Storage storage, Clock clock) {
+  private final @Nullable SharedFleet fleet;
+
+  private Store(Storage storage, Clock clock, Jdbi jdbi, Handle writing) {
     this.storage = storage;
     this.clock = clock;
-    this.jdbi = Jdbi.create(storage.connections());
-    this.writing = jdbi.open();
+    this.jdbi = jdbi;
+    this.writing = writing;
+    fleet = storage.isShared() ? new SharedFleet(this, writing) : null;
   }
 
   /** Opens or creates the store in this folder and brings it up to date. */
@@ -61,16 +67,17 @@ public final class Store implements AutoCloseable {
     Closer opened = Closer.create();
     opened.register(storage);
     try {
+      Jdbi jdbi = Jdbi.create(storage.connections());
+      Handle writing = opened.register(jdbi.open());
+      storage.enter(writing);
       storage
           .prepare(Flyway.configure())
           .dataSource(storage.connections())
           .ignoreMigrationPatterns(new String[0])
           .load()
           .migrate();
-      Store store = new Store(storage, clock);
-      opened.register(store.writing);
-      storage.claim(store.writing);
-      return store;
+      storage.claim(writing);
+      return new Store(storage, clock, jdbi, writing);
     } catch (IOException | RuntimeException e) {
       Problem problem = explain(storage, e);
       try {
@@ -110,7 +117,11 @@ public final class Store implements AutoCloseable {
     Path unused = await(writer, Executors.callable(() -> storage.backUp(writing, zip), zip));
   }
 
-  /** How many transactions have committed since the store was opened. */
+  public Fleet fleet() {
+    return requireNonNullElse(fleet, Fleet.ALONE);
+  }
+
+  /** Grows with each of this daemon's transactions, and whenever it hears of another's. */
   public long commits() {
     return commits.get();
   }
@@ -132,9 +143,12 @@ public final class Store implements AutoCloseable {
           writing.inTransaction(
               handle -> {
                 storage.begin(transaction);
-                return work.apply(transaction);
+                return fleet == null
+                    ? work.apply(transaction)
+                    : inTurn(fleet.bulletins(), transaction, work);
               });
     } catch (RuntimeException e) {
+      transaction.rolledBack();
       throw storage.isFatal(e) ? fail(e) : e;
     }
     try {
@@ -148,7 +162,33 @@ public final class Store implements AutoCloseable {
     return result;
   }
 
-  private Problem fail(RuntimeException cause) {
+  private <T> T inTurn(
+      Bulletins bulletins, Transaction transaction, Function<Transaction, T> work) {
+    bulletins.takeTurn(writing);
+    hear(writing);
+    T result = work.apply(transaction);
+    bulletins.post(transaction, transaction.bulletins());
+    return result;
+  }
+
+  /** Memory that cannot follow the other daemons must not be used. */
+  void hear(Handle sql) {
+    try {
+      if (requireNonNull(fleet).bulletins().hear(sql)) {
+        commits.incrementAndGet();
+      }
+    } catch (RuntimeException e) {
+      throw fail(e);
+    }
+  }
+
+  /** Runs on the writing thread and its connection, between two transactions. */
+  void outsideTransaction(Consumer<Handle> work) {
+    Handle unused = await(writer, Executors.callable(() -> work.accept(writing), writing));
+  }
+
+  @CanIgnoreReturnValue
+  Problem fail(Throwable cause) {
     failure.complete(explain(storage, cause));
     return failure.join();
   }
@@ -183,6 +223,9 @@ public final class Store implements AutoCloseable {
 
   @Override
   public void close() {
+    if (fleet != null) {
+      fleet.stop();
+    }
     for (ExecutorService threads : List.of(writer, readers)) {
       threads.shutdown();
       Uninterruptibles.awaitTerminationUninterruptibly(threads);

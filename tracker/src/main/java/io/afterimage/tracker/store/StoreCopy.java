@@ -41,6 +41,7 @@ public final class StoreCopy {
             """
             SELECT table_name FROM information_schema.tables
             WHERE table_schema = current_schema() AND table_name <> 'flyway_schema_history'
+              AND table_name NOT LIKE 'fleet%'
             """);
     to.execute("TRUNCATE " + String.join(", ", tables));
     tables.forEach(this::copyAfterItsParents);

@@ -3,6 +3,7 @@ package io.afterimage.tracker.store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 
 /** The open store transaction. Valid only on the writing thread, until the work returns. */
@@ -10,6 +11,8 @@ public final class Transaction {
   private final Handle handle;
   private final Instant now;
   private final List<Runnable> afterCommit = new ArrayList<>();
+  private final List<Runnable> afterRollback = new ArrayList<>();
+  private final List<Bulletins.Draft> bulletins = new ArrayList<>();
 
   Transaction(Handle handle, Instant now) {
     this.handle = handle;
@@ -28,6 +31,27 @@ public final class Transaction {
   /** Runs once the transaction is on disk, before the next begins; never after a rollback. */
   public void afterCommit(Runnable action) {
     afterCommit.add(action);
+  }
+
+  /** Undoes a change that memory got ahead of the commit. */
+  public void afterRollback(Runnable action) {
+    afterRollback.add(action);
+  }
+
+  /**
+   * Tells the other daemons, if there can be any, of a change to what they hold in memory. The
+   * content is asked for when the work is done. See {@link Fleet#follow}.
+   */
+  public <T> void tell(Channel<T> channel, Supplier<T> content) {
+    bulletins.add(new Bulletins.Draft(channel.name(), content));
+  }
+
+  List<Bulletins.Draft> bulletins() {
+    return bulletins;
+  }
+
+  void rolledBack() {
+    afterRollback.forEach(Runnable::run);
   }
 
   void committed() {

@@ -12,7 +12,9 @@ import io.afterimage.rules.Ownership;
 import io.afterimage.testservers.MovableClock;
 import io.afterimage.tracker.Rulebook;
 import io.afterimage.tracker.store.Page;
+import io.afterimage.tracker.store.StateDatabase;
 import io.afterimage.tracker.store.Store;
+import io.afterimage.tracker.store.StoreHome;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,18 +23,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@ParameterizedClass
+@EnumSource(StoreHome.class)
 class FindingsTest {
+  @AutoClose private final StateDatabase database = new StateDatabase();
+  @Parameter private StoreHome home;
   private final MovableClock clock = new MovableClock(Instant.parse("2027-03-01T10:00:00Z"));
   private final Findings findings = new Findings(new Rulebook(Ownership.EMPTY));
   private Store store;
 
   @BeforeEach
   void open(@TempDir Path folder) {
-    store = Store.open(folder, clock);
+    store = home.open(folder, database, clock);
   }
 
   @AfterEach

@@ -1,142 +1,78 @@
 package io.afterimage.tracker.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.collect.Comparators;
 import io.afterimage.tracker.Secret;
 import io.afterimage.tracker.privacy.Keyring;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Instant;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@ParameterizedClass
+@EnumSource(StoreHome.class)
 class StoreTest {
+  @AutoClose private final StateDatabase database = new StateDatabase();
+  @Parameter private StoreHome home;
   @TempDir private Path folder;
 
   @Test
-  void refusesAnotherSecret() {
-    try (Store store = Store.open(folder, Clock.systemUTC())) {
-      new Keyring(new Secret("the first secret")).bindTo(store);
+  void keepsWhatWasCommittedAndNothingOfWorkThatFailed() {
+    List<String> ran = new ArrayList<>();
+    try (Store store = open()) {
+      store.update(transaction -> Settings.put(transaction, "kept", "naïve 用户"));
+      assertThatThrownBy(
+              () ->
+                  store.update(
+                      transaction -> {
+                        Settings.put(transaction, "kept", "overwritten");
+                        transaction.afterCommit(() -> ran.add("commit"));
+                        transaction.afterRollback(() -> ran.add("rollback"));
+                        transaction.sql().execute("INSERT INTO setting VALUES ('kept', 'twice')");
+                      }))
+          .isInstanceOf(RuntimeException.class);
+      store.update(transaction -> Settings.put(transaction, "later", "value"));
+    }
+    assertThat(ran).containsExactly("rollback");
+    try (Store store = open()) {
+      assertThat(setting(store, "kept")).contains("naïve 用户");
+      assertThat(setting(store, "later")).contains("value");
+    }
+  }
 
+  @Test
+  void refusesAnotherSecret() {
+    try (Store store = open()) {
+      new Keyring(new Secret("the first secret")).bindTo(store);
       assertThatThrownBy(() -> new Keyring(new Secret("another secret")).bindTo(store))
           .hasMessageContaining("Put the original secret back");
       new Keyring(new Secret("the first secret")).bindTo(store);
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {0, 100, 20_000})
-  void refusesADamagedFileRatherThanStartAfresh(int bytes) throws IOException {
-    byte[] noise = new byte[bytes];
-    new Random(1).nextBytes(noise);
-    Files.write(folder.resolve("afterimage.mv.db"), noise);
-
-    assertThatThrownBy(() -> Store.open(folder, Clock.systemUTC()))
-        .hasMessageContaining("is damaged");
-    assertThat(folder.resolve("afterimage.mv.db")).hasBinaryContent(noise);
-  }
-
   @Test
-  void refusesAFileThatWasCutShort() throws IOException {
-    try (Store store = Store.open(folder, Clock.systemUTC())) {
-      for (int n = 0; n < 50; n++) {
-        String name = "name " + n;
-        store.update(transaction -> Settings.put(transaction, name, name.repeat(100)));
-      }
-    }
-    Path file = folder.resolve("afterimage.mv.db");
-    Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 3 * 4096));
-
-    assertThatThrownBy(() -> Store.open(folder, Clock.systemUTC()))
-        .hasMessageContaining("is damaged");
-  }
-
-  /** The loss that this prevents is too rare to provoke in a test. */
-  @Test
-  void closingDoesNotCompactTheFile() {
-    try (Store store = Store.open(folder, Clock.systemUTC())) {
-      String milliseconds =
-          store.read(
-              sql ->
-                  sql.select(
-                          "SELECT setting_value FROM information_schema.settings WHERE setting_name = 'MAX_COMPACT_TIME'")
-                      .mapTo(String.class)
-                      .one());
-      assertThat(milliseconds).isEqualTo("0");
-    }
-  }
-
-  @Test
-  void anInterruptedCallerDoesNotCloseTheFile() {
-    try (Store store = Store.open(folder, Clock.systemUTC())) {
+  void anInterruptedCallerDoesNotCloseIt() {
+    try (Store store = open()) {
       Thread.currentThread().interrupt();
       store.update(transaction -> Settings.put(transaction, "name", "value"));
-
       assertThat(Thread.interrupted()).isTrue();
-      Optional<String> stored = store.read(sql -> Settings.get(sql, "name"));
-      assertThat(stored).contains("value");
+      assertThat(setting(store, "name")).contains("value");
     }
   }
 
-  @Test
-  void aSecondProcessIsToldThatTheStoreIsLocked() throws Exception {
-    Process writer = Counter.start(folder, "");
-    try (BufferedReader lines = writer.inputReader(UTF_8)) {
-      assertThat(lines.readLine()).isEqualTo("1");
-
-      assertThatThrownBy(() -> Store.open(folder, Clock.systemUTC()))
-          .hasMessageContaining("locked by another Afterimage");
-    } finally {
-      writer.destroyForcibly().waitFor();
-    }
+  private Store open() {
+    return home.open(folder, database, Clock.systemUTC());
   }
 
-  @Test
-  void aFullDiskStopsItAndKeepsEveryAcknowledgedCommit() throws Exception {
-    // A limit on file size fails a write just as a full disk does, and needs no privilege.
-    Process writer = Counter.start(folder, "ulimit -f 1500;");
-    List<String> lines = writer.inputReader(UTF_8).lines().toList();
-    writer.waitFor();
-
-    assertThat(lines.get(lines.size() - 1)).contains("the disk is full");
-    assertThat(Counter.stored(folder))
-        .isGreaterThanOrEqualTo(Long.parseLong(lines.get(lines.size() - 2)));
-  }
-
-  /** Guards the pin on H2's version: a later one lost commits once the file reused its space. */
-  @Test
-  @Tag("long")
-  void killsLoseNoAcknowledgedCommitOnceTheFileReusesItsSpace() throws Exception {
-    Random random = new Random(7);
-    for (int round = 0; round < 6; round++) {
-      Process writer = Counter.start(folder, "");
-      long acknowledged = 0;
-      try (BufferedReader lines = writer.inputReader(UTF_8)) {
-        Instant end = Instant.MAX;
-        for (String line; (line = lines.readLine()) != null; ) {
-          acknowledged = Long.parseLong(line);
-          end =
-              Comparators.min(end, Instant.now().plusMillis(1500 + random.nextInt(100_000) / 100));
-          if (Instant.now().isAfter(end)) {
-            writer.toHandle().destroyForcibly();
-          }
-        }
-      }
-      writer.waitFor();
-      assertThat(Counter.stored(folder)).isBetween(acknowledged, acknowledged + 1);
-    }
+  private static Optional<String> setting(Store store, String name) {
+    return store.read(sql -> Settings.get(sql, name));
   }
 }

@@ -1,0 +1,71 @@
+package io.afterimage.daemon.http;
+
+import io.afterimage.tracker.Json;
+import io.afterimage.tracker.Tracker;
+import io.afterimage.tracker.privacy.Keyring;
+import io.afterimage.tracker.store.Store;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+
+/** The SQL behind {@link Sessions}, by which any daemon of a fleet knows a browser. */
+final class SessionTable {
+  private static final int MOST = 10_000;
+
+  /** A session is worth what its token is worth now, so removing the token ends it. */
+  record Stored(String tokenDigest, String csrfToken) {}
+
+  private final Store store;
+  private final Keyring keyring;
+  private final Clock clock;
+
+  SessionTable(Tracker tracker) {
+    store = tracker.store();
+    keyring = tracker.keyring();
+    clock = tracker.clock();
+  }
+
+  /** Cookies ignore ports, and two stores on one host must not sign each other's users out. */
+  String cookieName() {
+    return "afterimage_" + keyring.digest("cookie").substring(0, 8);
+  }
+
+  Optional<Stored> get(String cookie) {
+    return store
+        .read(
+            sql ->
+                sql.select(
+                        "SELECT content FROM browser_session WHERE id = ? AND ends_at > ?",
+                        keyring.digest(cookie),
+                        clock.instant())
+                    .mapTo(String.class)
+                    .findOne())
+        .map(encrypted -> Json.read(keyring.unseal(encrypted), Stored.class));
+  }
+
+  /** Past the limit, the oldest sessions end. */
+  void add(String cookie, Stored session, Duration lifetime) {
+    store.update(
+        transaction -> {
+          Handle sql = transaction.sql();
+          sql.execute(
+              "DELETE FROM browser_session WHERE ends_at <= ? OR ends_at <= (SELECT ends_at FROM browser_session ORDER BY ends_at DESC LIMIT 1 OFFSET ?)",
+              transaction.now(),
+              MOST);
+          sql.execute(
+              "INSERT INTO browser_session (id, ends_at, content) VALUES (?, ?, ?)",
+              keyring.digest(cookie),
+              transaction.now().plus(lifetime),
+              keyring.seal(Json.write(session)));
+        });
+  }
+
+  void remove(String cookie) {
+    store.update(
+        transaction ->
+            transaction
+                .sql()
+                .execute("DELETE FROM browser_session WHERE id = ?", keyring.digest(cookie)));
+  }
+}

@@ -1,0 +1,33 @@
+package io.afterimage.daemon.alert;
+
+import io.afterimage.testservers.Engine;
+import io.afterimage.testservers.Login;
+import io.afterimage.testservers.TestDatabase;
+import io.afterimage.tracker.Secret;
+import io.afterimage.tracker.postgres.SharedState;
+import io.afterimage.tracker.source.DatabaseUrl;
+import io.afterimage.tracker.store.Storage;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
+
+/** The same with the store in PostgreSQL. */
+@Tag("long")
+class AlertsInPostgresqlTest extends AlertsTest {
+  private static final List<TestDatabase> STATES = new ArrayList<>();
+
+  @Override
+  Storage storage(Path folder) {
+    TestDatabase state = Engine.POSTGRESQL.shared().createDatabase();
+    STATES.add(state);
+    Login admin = state.server().admin();
+    return new SharedState(DatabaseUrl.parse(state.url(admin)), new Secret(admin.password()), null);
+  }
+
+  @AfterAll
+  static void dropStates() {
+    STATES.forEach(TestDatabase::close);
+  }
+}
