@@ -79,7 +79,7 @@ final class Options {
   @Option(
       names = "--rate",
       paramLabel = "N",
-      description = "Commits a second during latency, queries and soak.")
+      description = "Commits a second during latency, queries, commands and soak.")
   int rate = 1000;
 
   @Option(

@@ -9,6 +9,7 @@ enum Part {
   LATENCY,
   SWEEP,
   QUERIES,
+  COMMANDS,
   IDLE,
   SOAK,
   PGBENCH;
@@ -23,6 +24,7 @@ enum Part {
       case LATENCY -> Latency.measure(bench);
       case SWEEP -> Sweep.measure(bench);
       case QUERIES -> Queries.measure(bench);
+      case COMMANDS -> Commands.measure(bench);
       case IDLE -> Idle.measure(bench);
       case SOAK -> Soak.measure(bench);
       case PGBENCH -> Pgbench.measure(bench);

@@ -58,6 +58,19 @@ final class People {
     }
   }
 
+  /** The same people as {@link #erase} takes, as the lines of a CSV file. */
+  static Iterable<String> csv(int first, int count) {
+    return () ->
+        Stream.concat(
+                Stream.of("key,email,phone,nickname"),
+                IntStream.range(first, first + count)
+                    .mapToObj(
+                        person ->
+                            String.join(
+                                ",", "" + person, email(person), phone(person), nickname(person))))
+            .iterator();
+  }
+
   /** Waits until every erasure has its verdict. */
   static void awaitVerdicts(Api api) {
     Bench.patiently()

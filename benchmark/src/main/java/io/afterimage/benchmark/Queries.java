@@ -7,10 +7,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The API while the daemon streams, and the commands that a person waits for. */
+/** The API's lists while the daemon streams. */
 final class Queries {
-  private static final int REQUESTS = 200;
+  private static final int REQUESTS = 500;
   private static final String HEALTH = "/healthz";
 
   private Queries() {}
@@ -23,17 +24,7 @@ final class Queries {
           new Figures(
               "%s; %d commits a second of %s."
                   .formatted(watcher.name(), options.rate, options.describe()));
-      for (int round = 0; round < options.rounds; round++) {
-        watcher.estate().stop();
-        figures.add(
-            "Start until ready",
-            "Seconds",
-            Bench.secondsOf(
-                () -> {
-                  watcher.start();
-                  Bench.patiently().until(watcher.api()::ready);
-                }));
-      }
+      watcher.start();
       openFindings(bench);
       watcher.catchUp();
       load.during(
@@ -43,23 +34,8 @@ final class Queries {
             for (int round = 0; round < options.rounds; round++) {
               requests.forEach(
                   (name, path) -> figures.addPercentiles(name, time(watcher.api(), path)));
-              for (List<String> command :
-                  List.of(
-                      List.of("check"),
-                      List.of("draft"),
-                      List.of("findings"),
-                      List.of("writers"))) {
-                figures.add(
-                    "afterimage " + String.join(" ", command),
-                    "Seconds",
-                    Bench.secondsOf(
-                        () -> watcher.estate().cli(command.toArray(String[]::new)).orThrow()));
-              }
             }
           });
-      if (watcher.erased() > 0) {
-        figures.add("Import", "Seconds", watcher.importSeconds());
-      }
       figures.add("Afterwards", "Live heap MB", Soak.liveBytes(watcher) / 1e6);
       watcher.stop();
       figures.compare("p99 ms", HEALTH, "p99 over " + HEALTH);
@@ -68,7 +44,7 @@ final class Queries {
   }
 
   /** A second login writes every table once, which gives each a registry entry and a finding. */
-  private static void openFindings(Bench bench) {
+  static void openFindings(Bench bench) {
     for (TestDatabase database : bench.databases()) {
       database.execute(
           database.createWriter("rogue"),
@@ -107,15 +83,15 @@ final class Queries {
   }
 
   private static List<Double> time(Api api, String path) {
-    List<Double> milliseconds = new ArrayList<>();
-    for (int i = 0; i < REQUESTS; i++) {
-      long start = System.nanoTime();
-      Api.Reply reply = api.get(path);
-      milliseconds.add(Bench.secondsSince(start) * 1e3);
-      if (reply.status() != 200) {
-        throw new IllegalStateException(path + " answered " + reply);
-      }
+    return Stream.generate(() -> 1e3 * Bench.secondsOf(() -> get(api, path)))
+        .limit(REQUESTS)
+        .toList();
+  }
+
+  static void get(Api api, String path) {
+    Api.Reply reply = api.get(path);
+    if (reply.status() != 200) {
+      throw new IllegalStateException(path + " answered " + reply);
     }
-    return milliseconds;
   }
 }

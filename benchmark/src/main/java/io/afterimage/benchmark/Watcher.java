@@ -32,7 +32,6 @@ final class Watcher implements Contender {
   private final Estate estate = new Estate();
   private final List<WatchedDatabase> sources = new ArrayList<>();
   private @Nullable ChildJvm jvm;
-  private double importSeconds;
 
   Watcher(Bench bench, String prefix, int erased) {
     this.bench = bench;
@@ -74,7 +73,7 @@ final class Watcher implements Contender {
     start();
     catchUp();
     if (erased > 0) {
-      importSeconds = Bench.secondsOf(() -> People.erase(api(), People.LIVING + 1, erased));
+      People.erase(api(), People.LIVING + 1, erased);
       People.awaitVerdicts(api());
     }
     stop();
@@ -95,10 +94,6 @@ final class Watcher implements Contender {
 
   int erased() {
     return erased;
-  }
-
-  double importSeconds() {
-    return importSeconds;
   }
 
   @Override
