@@ -2,10 +2,12 @@ package io.afterimage.detector;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.primitives.Longs;
 import io.afterimage.detector.casework.Case;
 import io.afterimage.detector.casework.CaseTable;
 import io.afterimage.detector.casework.Casework;
+import io.afterimage.detector.casework.Hold;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.Roster;
 import io.afterimage.detector.erasure.Stage;
@@ -16,6 +18,7 @@ import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.detector.sweep.Ledger;
 import io.afterimage.detector.sweep.Unread;
 import io.afterimage.detector.sweep.Workshop;
+import io.afterimage.detector.task.TaskStatus;
 import io.afterimage.detector.trace.Trace;
 import io.afterimage.detector.verdict.Judge;
 import io.afterimage.detector.verdict.Verdict;
@@ -60,7 +63,9 @@ public final class ErasureViews {
   }
 
   public ErasureView get(String id) {
-    return view(Erasure.numberOf(id), true).orElseThrow(Erasures::notFound);
+    return views(List.of(Erasure.numberOf(id)), true).stream()
+        .findFirst()
+        .orElseThrow(Erasures::notFound);
   }
 
   /** What has been read for the person; once their watch has ended, what had been by then. */
@@ -88,15 +93,16 @@ public final class ErasureViews {
             ? Integer.MAX_VALUE
             : (int) Longs.constrainToRange(Page.sequence(after), 0, Integer.MAX_VALUE);
     boolean gap = hasGap();
+    Set<Stage> stages = EnumSet.complementOf(EnumSet.of(Stage.LEAVING));
+    stages.removeIf(stage -> !states.isEmpty() && !states.contains(stateOf(stage, gap)));
     Predicate<Roster.Entry> test =
         entry ->
-            entry.stage() != Stage.LEAVING
+            stages.contains(entry.stage())
                 && entry.number() < before
-                && (subject == null || subject.equals(entry.subject()))
-                && (states.isEmpty() || states.contains(stateOf(entry.stage(), gap)));
+                && (subject == null || subject.equals(entry.subject()));
     List<Integer> numbers =
         key == null
-            ? roster.newest(before, test, limit + 1)
+            ? roster.newest(before, stages, test, limit + 1)
             : roster.subjects().stream()
                 .flatMap(
                     name ->
@@ -108,9 +114,7 @@ public final class ErasureViews {
                 .limit(limit + 1L)
                 .toList();
     Page<Integer> page = Page.of(numbers, limit, String::valueOf);
-    return new Page<>(
-        page.items().stream().flatMap(number -> view(number, false).stream()).toList(),
-        page.next());
+    return new Page<>(views(page.items(), false), page.next());
   }
 
   /** How many there are in each state. */
@@ -132,14 +136,35 @@ public final class ErasureViews {
     return gap && stage == Stage.CLEAN ? State.VERIFYING : stage.state();
   }
 
-  private Optional<ErasureView> view(int number, boolean inFull) {
-    return roster
-        .get(number)
-        .filter(erasure -> erasure.stage() != Stage.LEAVING)
-        .map(erasure -> tracker.store().read(sql -> view(sql, erasure, inFull)));
+  /** What is kept beside a page's erasures, by number. */
+  private record Files(
+      Map<Integer, Case> cases,
+      ListMultimap<Integer, TaskStatus> tasks,
+      ListMultimap<Integer, Hold> holds) {}
+
+  private List<ErasureView> views(List<Integer> numbers, boolean inFull) {
+    List<Erasure> erasures =
+        numbers.stream()
+            .flatMap(number -> roster.get(number).stream())
+            .filter(erasure -> erasure.stage() != Stage.LEAVING)
+            .toList();
+    if (erasures.isEmpty()) {
+      return List.of();
+    }
+    return tracker
+        .store()
+        .read(
+            sql -> {
+              Files files =
+                  new Files(
+                      CaseTable.getAll(sql, numbers),
+                      casework.tasks().ofAll(sql, numbers),
+                      casework.holds().onAll(sql, erasures));
+              return erasures.stream().map(erasure -> view(sql, erasure, files, inFull)).toList();
+            });
   }
 
-  private ErasureView view(Handle sql, Erasure erasure, boolean inFull) {
+  private ErasureView view(Handle sql, Erasure erasure, Files files, boolean inFull) {
     Stage stage = erasure.stage();
     Keyring keyring = tracker.keyring();
     List<Trace> traces =
@@ -157,7 +182,7 @@ public final class ErasureViews {
                         Instant.ofEpochMilli(event.at()), event.what(), event.by()))
             .toList();
     List<Unread> unread = unread(erasure);
-    Optional<Case> its = CaseTable.get(sql, erasure.number());
+    Optional<Case> its = Optional.ofNullable(files.cases().get(erasure.number()));
     Coverage coverage = inFull || stage == Stage.RETIRED ? coverage(sql, erasure) : null;
     return new ErasureView(
         erasure.id(),
@@ -175,8 +200,8 @@ public final class ErasureViews {
         stage.isWatched() ? null : erasure.due().filter(due -> reasons.isEmpty()).orElse(null),
         its.map(Case::deadline).orElse(null),
         its.filter(one -> one.late(tracker.clock().millis())).isPresent(),
-        casework.tasks().of(sql, erasure.number()),
-        casework.holds().on(sql, erasure),
+        List.copyOf(files.tasks().get(erasure.number())),
+        List.copyOf(files.holds().get(erasure.number())),
         its.map(Case::blockedBy).orElse(List.of()),
         its.filter(Case::awaitsApproval).isPresent(),
         inFull && stage != Stage.CANCELLED ? casework.backups().window(sql, erasure) : null,

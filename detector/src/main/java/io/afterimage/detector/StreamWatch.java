@@ -106,7 +106,8 @@ final class StreamWatch implements BatchListener {
               batch.ownership(),
               (layout, at) -> {
                 leaving.follow(batch.changes().get(at), layout, edits);
-                if (anyone) {
+                // This very batch may bring the first.
+                if (anyone || !lifecycle.roster().identifiers().isEmpty()) {
                   watch.look(at, layout);
                 }
               });

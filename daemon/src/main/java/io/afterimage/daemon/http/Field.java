@@ -21,13 +21,21 @@ record Field(String name, JavaType type, boolean nullable) {
         }
       };
 
+  private static final ClassValue<Boolean> SCALARS =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return describe(type).findJsonValueAccessor() != null;
+        }
+      };
+
   static List<Field> allOf(JavaType type) {
     return FIELDS.get(type.getRawClass());
   }
 
   /** Whether JSON has it as an object; some records are written as one string. */
   static boolean isObject(JavaType type) {
-    return type.isRecordType() && describe(type.getRawClass()).findJsonValueAccessor() == null;
+    return type.isRecordType() && !SCALARS.get(type.getRawClass());
   }
 
   boolean isRequiredInBody() {

@@ -1,8 +1,11 @@
 package io.afterimage.detector.casework;
 
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.store.Transaction;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
@@ -13,6 +16,12 @@ public final class CaseTable {
   /** Empty for an imported erasure. */
   public static Optional<Case> get(Handle sql, int erasure) {
     return read(sql, "erasure = ?", erasure).stream().findFirst();
+  }
+
+  /** Those of these erasures that have one, by number. */
+  public static Map<Integer, Case> getAll(Handle sql, List<Integer> erasures) {
+    return Maps.uniqueIndex(
+        read(sql, "erasure = ANY(?)", Ints.toArray(erasures)), one -> one.erasure);
   }
 
   static List<Case> due(Handle sql, long now, int limit) {

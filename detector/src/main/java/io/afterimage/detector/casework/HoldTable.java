@@ -1,5 +1,8 @@
 package io.afterimage.detector.casework;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Longs;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.tracker.Json;
@@ -26,6 +29,25 @@ public record HoldTable(Keyring keyring) {
         .stream()
         .map(Stored::hold)
         .toList();
+  }
+
+  /** By the erasure's number. */
+  ListMultimap<Integer, Hold> onAll(Handle sql, List<Erasure> erasures) {
+    long[] links =
+        erasures.stream()
+            .flatMap(erasure -> erasure.link().stream())
+            .mapToLong(link -> link)
+            .toArray();
+    ListMultimap<Long, Stored> stored =
+        Multimaps.index(read(sql, "link = ANY(?) ORDER BY seq", links), Stored::link);
+    ListMultimap<Integer, Hold> holds = ArrayListMultimap.create();
+    for (Erasure erasure : erasures) {
+      erasure
+          .link()
+          .ifPresent(
+              link -> stored.get(link).forEach(one -> holds.put(erasure.number(), one.hold())));
+    }
+    return holds;
   }
 
   Set<Long> links(Handle sql) {

@@ -1,5 +1,6 @@
 package io.afterimage.detector.casework;
 
+import com.google.common.collect.ListMultimap;
 import io.afterimage.detector.Applicant;
 import io.afterimage.detector.Erasures;
 import io.afterimage.detector.erasure.Edits;
@@ -78,6 +79,11 @@ public final class Holds implements Lifecycle.Gate {
 
   public List<Hold> on(Handle sql, Erasure erasure) {
     return table.on(sql, erasure);
+  }
+
+  /** By the erasure's number. */
+  public ListMultimap<Integer, Hold> onAll(Handle sql, List<Erasure> erasures) {
+    return table.onAll(sql, erasures);
   }
 
   /** Oldest first. */

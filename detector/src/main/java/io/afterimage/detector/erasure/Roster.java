@@ -13,11 +13,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -141,16 +143,28 @@ public final class Roster {
     return latestSweep;
   }
 
-  /** Numbers below {@code before} that pass the test, newest first. */
-  public List<Integer> newest(int before, Predicate<Entry> test, int limit) {
+  /** Numbers below {@code before} at these stages that pass the test, newest first. */
+  public List<Integer> newest(int before, Set<Stage> wanted, Predicate<Entry> test, int limit) {
     List<Integer> found = new ArrayList<>();
-    for (int number = Math.min(before - 1, last()); number > 0 && found.size() < limit; number--) {
-      Entry entry = entry(number);
-      if (entry != null && test.test(entry)) {
-        found.add(number);
+    for (Entry entry = previous(wanted, before);
+        entry != null && found.size() < limit;
+        entry = previous(wanted, entry.number())) {
+      if (test.test(entry)) {
+        found.add(entry.number());
       }
     }
     return found;
+  }
+
+  private synchronized @Nullable Entry previous(Set<Stage> wanted, int before) {
+    if (!Collections.disjoint(wanted, counts.elementSet())) {
+      for (int number = Math.min(before - 1, last); number > 0; number--) {
+        if (stages[number] != null && wanted.contains(stages[number])) {
+          return entry(number);
+        }
+      }
+    }
+    return null;
   }
 
   /** Numbers above {@code after} at this stage that pass the test, oldest first. */

@@ -146,6 +146,10 @@ public final class FingerprintIndex {
     return size;
   }
 
+  public boolean isEmpty() {
+    return shapes == 0;
+  }
+
   /** One bit for each {@link Shape} that is present. */
   int shapes() {
     return shapes;

@@ -1,6 +1,8 @@
 package io.afterimage.detector.task;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
 import io.afterimage.detector.Erasures;
 import io.afterimage.detector.casework.Desk;
@@ -185,9 +187,12 @@ public final class TaskCounter implements Loop.Chore {
     return count;
   }
 
-  public List<TaskStatus> of(Handle sql, int erasure) {
-    List<Task> all = TaskTable.of(sql, erasure);
-    return all.stream().map(task -> TaskStatus.of(task, all, keyring)).toList();
+  /** By the erasure's number. */
+  public ListMultimap<Integer, TaskStatus> ofAll(Handle sql, List<Integer> erasures) {
+    ListMultimap<Integer, Task> all =
+        Multimaps.index(TaskTable.ofAll(sql, erasures), task -> task.erasure);
+    return Multimaps.transformValues(
+        all, task -> TaskStatus.of(task, all.get(task.erasure), keyring));
   }
 
   /** By service. */

@@ -1,5 +1,6 @@
 package io.afterimage.detector.task;
 
+import com.google.common.primitives.Ints;
 import io.afterimage.detector.casework.Desk;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.store.Transaction;
@@ -16,6 +17,10 @@ final class TaskTable {
 
   static List<Task> of(Handle sql, int erasure) {
     return read(sql, "erasure = ? ORDER BY service", erasure);
+  }
+
+  static List<Task> ofAll(Handle sql, List<Integer> erasures) {
+    return read(sql, "erasure = ANY(?) ORDER BY service", Ints.toArray(erasures));
   }
 
   static Optional<Task> get(Handle sql, int erasure, String service) {

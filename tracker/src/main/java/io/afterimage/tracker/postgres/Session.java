@@ -9,11 +9,16 @@ import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
+import org.jdbi.v3.core.statement.ColonPrefixSqlParser;
+import org.jdbi.v3.core.statement.SqlParser;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One connection for short questions, shared by all threads and made again after a failure. */
 final class Session implements AutoCloseable {
+  /** Shared, since it remembers each statement that it has parsed. */
+  private static final SqlParser PARSER = new ColonPrefixSqlParser();
+
   private final Endpoint endpoint;
   private @Nullable Connection connection;
 
@@ -23,7 +28,7 @@ final class Session implements AutoCloseable {
 
   /** Runs queries on a connection, and lets the driver's exception through unwrapped. */
   static <T> T on(Connection connection, Function<Handle, T> queries) throws SQLException {
-    try (Handle sql = Jdbi.create(connection).open()) {
+    try (Handle sql = Jdbi.create(connection).setSqlParser(PARSER).open()) {
       return queries.apply(sql);
     } catch (JdbiException e) {
       Throwables.throwIfInstanceOf(requireNonNullElse(e.getCause(), e), SQLException.class);
