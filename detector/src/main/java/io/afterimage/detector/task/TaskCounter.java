@@ -45,11 +45,13 @@ public final class TaskCounter implements Loop.Chore {
 
   private final Desk desk;
   private final Tasks tasks;
+  private final TaskSteps steps;
   private final Keyring keyring;
 
   public TaskCounter(Desk desk, Tasks tasks) {
     this.desk = desk;
     this.tasks = tasks;
+    steps = tasks.steps();
     keyring = desk.tracker().keyring();
   }
 
@@ -66,7 +68,7 @@ public final class TaskCounter implements Loop.Chore {
         edits -> {
           attempts.forEach(attempt -> take(edits, attempt));
           List<Task> claimed = ready(edits.transaction().sql(), room);
-          claimed.forEach(task -> Tasks.await(edits.transaction(), task, false, CLAIM));
+          claimed.forEach(task -> TaskSteps.await(edits.transaction(), task, false, CLAIM));
           return claimed.stream().map(task -> order(edits.transaction().sql(), task)).toList();
         });
   }
@@ -137,10 +139,10 @@ public final class TaskCounter implements Loop.Chore {
           }
           if (!done) {
             task.round++;
-            tasks.failed(
+            steps.failed(
                 edits, erasure, task, "The service reported that it failed.", Duration.ZERO);
           } else if (task.state != TaskState.DONE) {
-            tasks.done(edits, erasure, task, by);
+            steps.done(edits, erasure, task, by);
           }
           return TaskStatus.of(task, List.of(), keyring);
         });
@@ -225,7 +227,7 @@ public final class TaskCounter implements Loop.Chore {
                 TaskTable.get(sql, due.erasure, due.service)
                     .filter(task -> task.due <= now)
                     .ifPresent(
-                        task -> tasks.lapse(edits, edits.get(task.erasure).orElseThrow(), task));
+                        task -> steps.lapse(edits, edits.get(task.erasure).orElseThrow(), task));
               }
             });
     return true;
@@ -253,10 +255,10 @@ public final class TaskCounter implements Loop.Chore {
             task -> {
               Erasure erasure = edits.get(task.erasure).orElseThrow();
               switch (attempt.state()) {
-                case DONE -> tasks.done(edits, erasure, task, null);
-                case ACCEPTED -> tasks.accepted(edits, erasure, task);
+                case DONE -> steps.done(edits, erasure, task, null);
+                case ACCEPTED -> steps.accepted(edits, erasure, task);
                 default ->
-                    tasks.failed(edits, erasure, task, attempt.problem(), attempt.retryAfter());
+                    steps.failed(edits, erasure, task, attempt.problem(), attempt.retryAfter());
               }
             });
   }
@@ -277,7 +279,7 @@ public final class TaskCounter implements Loop.Chore {
         Instant.ofEpochMilli(task.deadline),
         task.shownState(),
         task.targets,
-        tasks.found(sql, task).stream()
+        steps.found(sql, task).stream()
             .map(
                 finding ->
                     new TaskOrder.Leftover(

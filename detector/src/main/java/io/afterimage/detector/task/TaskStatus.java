@@ -33,7 +33,7 @@ public record TaskStatus(
         task.shownState(),
         task.round,
         task.targets.stream().map(Target::table).distinct().toList(),
-        Tasks.awaited(task, all),
+        TaskSteps.awaited(task, all),
         task.failures,
         task.reopenings,
         task.problem,

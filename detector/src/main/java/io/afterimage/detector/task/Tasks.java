@@ -2,29 +2,21 @@ package io.afterimage.detector.task;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import io.afterimage.detector.casework.Case;
 import io.afterimage.detector.casework.CaseTable;
 import io.afterimage.detector.casework.Desk;
 import io.afterimage.detector.casework.HoldTable;
-import io.afterimage.detector.erasure.Edits;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.Lifecycle;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.State;
 import io.afterimage.detector.erasure.Trigger;
-import io.afterimage.detector.history.Deed;
 import io.afterimage.tracker.Rejection;
 import io.afterimage.tracker.finding.Finding;
-import io.afterimage.tracker.finding.FindingKind;
-import io.afterimage.tracker.finding.FindingQuery;
 import io.afterimage.tracker.finding.FindingState;
-import io.afterimage.tracker.finding.Findings;
-import io.afterimage.tracker.finding.Sighting;
 import io.afterimage.tracker.store.Transaction;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,23 +26,22 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every way in which a task changes. Each happens in the caller's transaction, with its entry in
- * the history.
+ * Gives services their tasks, as erasures, findings, holds and the rules change. Each change
+ * happens in the caller's transaction.
  */
 public final class Tasks implements Lifecycle.Gate {
-  private static final Set<FindingKind> PROOF_OF_DATA =
-      Set.of(FindingKind.RESIDUE, FindingKind.REAPPEARANCE);
-
   private final Desk desk;
   private final Planner planner;
-  private final Chasing chasing;
-  private final Findings findings;
+  private final TaskSteps steps;
 
   public Tasks(Desk desk, Planner planner, Chasing chasing) {
     this.desk = desk;
     this.planner = planner;
-    this.chasing = chasing;
-    findings = desk.tracker().findings();
+    steps = new TaskSteps(desk, planner, chasing);
+  }
+
+  TaskSteps steps() {
+    return steps;
   }
 
   @Override
@@ -78,7 +69,8 @@ public final class Tasks implements Lifecycle.Gate {
     }
     if (erasure.stage() == Stage.CANCELLED) {
       TaskTable.of(transaction.sql(), erasure.number())
-          .forEach(task -> withdraw(transaction, erasure, task, "The erasure was cancelled."));
+          .forEach(
+              task -> steps.withdraw(transaction, erasure, task, "The erasure was cancelled."));
     } else if (erasure.stage() == Stage.PROCESSING && desk.anyoneTakesTasks()) {
       planner
           .plan(transaction, erasure.subject())
@@ -88,11 +80,11 @@ public final class Tasks implements Lifecycle.Gate {
                 task.after = part.after();
                 task.behind = part.behind();
                 if (task.after.isEmpty() && task.behind.isEmpty()) {
-                  offer(transaction, task);
+                  steps.offer(transaction, task);
                 } else {
                   TaskTable.save(transaction, task);
                 }
-                record(transaction, erasure, task, "task_issued", null, null);
+                steps.record(transaction, erasure, task, "task_issued", null, null);
               });
     }
   }
@@ -100,7 +92,7 @@ public final class Tasks implements Lifecycle.Gate {
   /** Checks a service's word against the data: what is found opens its task again. */
   public void onFinding(Transaction transaction, Finding finding) {
     if (finding.state() != FindingState.OPEN
-        || !PROOF_OF_DATA.contains(finding.kind())
+        || !TaskSteps.PROOF_OF_DATA.contains(finding.kind())
         || !desk.anyoneTakesTasks()) {
       return;
     }
@@ -130,10 +122,11 @@ public final class Tasks implements Lifecycle.Gate {
         task.targets = ImmutableList.<Target>builder().addAll(task.targets).add(found).build();
       }
       if (known.isEmpty()) {
-        offer(transaction, task);
-        record(transaction, erasure, task, "task_issued", null, "The person is in " + place + ".");
+        steps.offer(transaction, task);
+        steps.record(
+            transaction, erasure, task, "task_issued", null, "The person is in " + place + ".");
       } else if (task.isClosed()) {
-        reopen(transaction, erasure, task, place);
+        steps.reopen(transaction, erasure, task, place);
       } else {
         TaskTable.save(transaction, task);
       }
@@ -146,7 +139,7 @@ public final class Tasks implements Lifecycle.Gate {
       task.held = held;
       if (!held && (task.state == TaskState.OPEN || task.state == TaskState.ACCEPTED)) {
         task.round++;
-        offer(transaction, task);
+        steps.offer(transaction, task);
       } else {
         task.due = task.isClosed() ? task.due : Desk.NEVER;
         TaskTable.save(transaction, task);
@@ -166,48 +159,6 @@ public final class Tasks implements Lifecycle.Gate {
     TaskTable.unfinished(transaction.sql()).keySet().stream()
         .filter(service -> !planner.takesTasks(service))
         .forEach(service -> TaskTable.hastenUnfinished(transaction, service));
-  }
-
-  void accepted(Edits edits, Erasure erasure, Task task) {
-    task.state = TaskState.ACCEPTED;
-    task.problem = null;
-    await(edits.transaction(), task, false, chasing.reportWithin());
-    if (task.failures == 0) {
-      record(edits.transaction(), erasure, task, "task_accepted", null, null);
-    }
-  }
-
-  void done(Edits edits, Erasure erasure, Task task, @Nullable String by) {
-    Transaction transaction = edits.transaction();
-    task.doneAt = transaction.now().toEpochMilli();
-    record(transaction, erasure, task, "task_done", by, null);
-    boolean watched = erasure.stage().isWatched();
-    close(
-        transaction,
-        erasure,
-        task,
-        TaskState.DONE,
-        watched ? task.doneAt + chasing.recheck(task.reopenings).toMillis() : Desk.NEVER,
-        "The service has reported done.");
-    if (watched) {
-      desk.workshop().traces().table().hasten(transaction, erasure.number());
-    }
-    moveOn(edits, erasure);
-  }
-
-  /** {@code problem} is one of our own sentences, since a service's may quote a row. */
-  void failed(Edits edits, Erasure erasure, Task task, String problem, Duration retryAfter) {
-    task.state = TaskState.OPEN;
-    task.problem = problem;
-    task.failures++;
-    await(
-        edits.transaction(),
-        task,
-        false,
-        Comparators.max(retryAfter, chasing.backoff(task.failures)));
-    if (task.failures >= chasing.failAfter()) {
-      raise(edits, erasure, task);
-    }
   }
 
   /** Hands it out afresh, whatever it was waiting for. A service that has none gets one. */
@@ -231,71 +182,9 @@ public final class Tasks implements Lifecycle.Gate {
     }
     task.round += known.isPresent() ? 1 : 0;
     task.failures = 0;
-    offer(transaction, task);
-    record(transaction, erasure, task, "task_replayed", by, null);
+    steps.offer(transaction, task);
+    steps.record(transaction, erasure, task, "task_replayed", by, null);
     return task;
-  }
-
-  /** Does what the task's due time stands for. */
-  void lapse(Edits edits, Erasure erasure, Task task) {
-    Transaction transaction = edits.transaction();
-    if (!task.isClosed() && !planner.takesTasks(task.service)) {
-      withdraw(transaction, erasure, task, "The service no longer has erase_via.");
-      moveOn(edits, erasure);
-      return;
-    }
-    task.due = Desk.NEVER;
-    List<Finding> left =
-        task.state == TaskState.DONE && planner.takesTasks(task.service)
-            ? found(transaction.sql(), task)
-            : List.of();
-    if (!left.isEmpty()) {
-      reopen(transaction, erasure, task, left.get(0).table());
-    } else if (task.queue() == Task.Queue.CLOSED || task.queue() == Task.Queue.PARKED) {
-      TaskTable.save(transaction, task);
-    } else if (task.state == TaskState.OPEN && !task.ready) {
-      offer(transaction, task);
-    } else {
-      task.problem =
-          task.ready
-              ? "It has not been fetched and reported in the time that report_within allows."
-              : "It was accepted, but not reported in the time that report_within allows.";
-      task.round += task.ready ? 0 : 1;
-      offer(transaction, task);
-      raise(edits, erasure, task);
-    }
-  }
-
-  /** The standing findings that the task answers for. */
-  List<Finding> found(Handle sql, Task task) {
-    return task.blamed.isEmpty()
-        ? List.of()
-        : findings.all(sql, FindingQuery.ofErasure(Erasure.idOf(task.erasure))).stream()
-            .filter(
-                finding ->
-                    finding.state().isActive()
-                        && PROOF_OF_DATA.contains(finding.kind())
-                        && task.blamed.contains(finding.table()))
-            .toList();
-  }
-
-  static List<String> awaited(Task task, List<Task> all) {
-    return all.stream()
-        .filter(
-            other ->
-                task.state == TaskState.WAITING
-                    && !other.isClosed()
-                    && (task.after.contains(other.service)
-                        || (task.behind.contains(other.service) && !isStuck(other, all))))
-        .map(other -> other.service)
-        .toList();
-  }
-
-  /** Whether it keeps failing, or comes after one that does. */
-  private static boolean isStuck(Task task, List<Task> all) {
-    return task.failing
-        || (task.state == TaskState.WAITING
-            && all.stream().anyMatch(other -> other.failing && task.after.contains(other.service)));
   }
 
   private static boolean canHaveTasks(Erasure erasure) {
@@ -321,94 +210,5 @@ public final class Tasks implements Lifecycle.Gate {
             .map(Planner.Part::targets)
             .orElse(List.of());
     return task;
-  }
-
-  private void offer(Transaction transaction, Task task) {
-    task.state = TaskState.OPEN;
-    task.doneAt = 0;
-    await(transaction, task, true, chasing.reportWithin());
-  }
-
-  static void await(Transaction transaction, Task task, boolean ready, Duration time) {
-    task.ready = ready;
-    task.due = task.held ? Desk.NEVER : transaction.now().plus(time).toEpochMilli();
-    TaskTable.save(transaction, task);
-  }
-
-  private void reopen(Transaction transaction, Erasure erasure, Task task, String place) {
-    task.round++;
-    task.reopenings++;
-    offer(transaction, task);
-    record(transaction, erasure, task, "task_reopened", null, "The person is in " + place + ".");
-  }
-
-  private void withdraw(Transaction transaction, Erasure erasure, Task task, String why) {
-    if (!task.isClosed()) {
-      record(transaction, erasure, task, "task_cancelled", null, why);
-      close(transaction, erasure, task, TaskState.CANCELLED, Desk.NEVER, why);
-    }
-  }
-
-  private void close(
-      Transaction transaction, Erasure erasure, Task task, TaskState state, long due, String why) {
-    if (task.failing) {
-      findings.resolve(transaction, failure(erasure, task).id(), why);
-    }
-    task.state = state;
-    task.due = due;
-    task.failing = false;
-    task.failures = 0;
-    task.problem = null;
-    TaskTable.save(transaction, task);
-  }
-
-  private void raise(Edits edits, Erasure erasure, Task task) {
-    findings.report(
-        edits.transaction(),
-        failure(erasure, task)
-            .owner(task.service)
-            .erasure(erasure.id())
-            .complete()
-            .detail(requireNonNull(task.problem))
-            .says(
-                task.service
-                    + " has not done its task for "
-                    + (erasure.trigger() == Trigger.DRILL ? "the drill " : "erasure ")
-                    + erasure.id()
-                    + ".",
-                "Mend the service's handler. The task is still tried, and this resolves when it reports done. To try at once, use: afterimage tasks replay"));
-    if (!task.failing) {
-      task.failing = true;
-      TaskTable.save(edits.transaction(), task);
-      moveOn(edits, erasure);
-    }
-  }
-
-  private static Sighting failure(Erasure erasure, Task task) {
-    return new Sighting(FindingKind.TASK_FAILED, task.service, erasure.id());
-  }
-
-  /** Opens the tasks whose turn has come, or has verification begin once all are done. */
-  private void moveOn(Edits edits, Erasure erasure) {
-    List<Task> all = TaskTable.of(edits.transaction().sql(), erasure.number());
-    all.stream()
-        .filter(task -> task.state == TaskState.WAITING && awaited(task, all).isEmpty())
-        .toList()
-        .forEach(task -> offer(edits.transaction(), task));
-    if (all.stream().allMatch(task -> task.state == TaskState.DONE)) {
-      edits.settled(erasure);
-    } else if (all.stream().allMatch(Task::isClosed)) {
-      edits.wake(erasure);
-    }
-  }
-
-  private void record(
-      Transaction transaction,
-      Erasure erasure,
-      Task task,
-      String event,
-      @Nullable String by,
-      @Nullable String why) {
-    desk.history().add(transaction, new Deed(erasure, event, task.service, by, why));
   }
 }
