@@ -25,6 +25,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <debezium.version>3.7.1.Final</debezium.version>
+    <!-- The version that Debezium brings. Only the test servers name it. -->
+    <kafka.version>4.3.1</kafka.version>
     <!-- Tests tagged "long" run under -Plong. -->
     <excludedGroups>long</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>

@@ -11,6 +11,12 @@ CREATE TABLE checkpoint (
   saved_at TIMESTAMP WITH TIME ZONE NOT NULL
 );
 
+-- The daemon that last took each source. Only the holder of the token may store what it reads.
+CREATE TABLE source_owner (
+  source VARCHAR(200) PRIMARY KEY,
+  token VARCHAR(40) NOT NULL
+);
+
 -- One row for each table and author: the logins that may have written, and the tag that counted.
 CREATE TABLE activity (
   table_name VARCHAR NOT NULL,

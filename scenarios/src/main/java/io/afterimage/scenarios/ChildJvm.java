@@ -1,11 +1,12 @@
 package io.afterimage.scenarios;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.afterimage.testservers.Tether;
 import io.afterimage.testservers.Unchecked;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -91,23 +92,8 @@ public final class ChildJvm implements AutoCloseable {
     }
   }
 
-  /** The child's entry point. Its input ends when the parent dies, however that happens. */
-  public static final class Tether {
-    private Tether() {}
-
-    public static void main(String[] arguments) throws ReflectiveOperationException {
-      Thread watch =
-          new Thread(
-              () -> {
-                Unchecked.run(() -> System.in.transferTo(OutputStream.nullOutputStream()));
-                Runtime.getRuntime().halt(1);
-              },
-              "tether");
-      watch.setDaemon(true);
-      watch.start();
-      Class.forName(arguments[0])
-          .getMethod("main", String[].class)
-          .invoke(null, (Object) Arrays.copyOfRange(arguments, 1, arguments.length));
-    }
+  /** Empty if there is no such log. */
+  static String printedTo(Path log) {
+    return Files.exists(log) ? new String(Unchecked.get(() -> Files.readAllBytes(log)), UTF_8) : "";
   }
 }

@@ -7,8 +7,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.daemon.Daemon;
 import io.afterimage.daemon.Main;
+import io.afterimage.testservers.ConnectServer;
 import io.afterimage.testservers.DatabaseServer;
+import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.Folders;
+import io.afterimage.testservers.KafkaServer;
 import io.afterimage.testservers.Login;
 import io.afterimage.testservers.Output;
 import io.afterimage.testservers.Ports;
@@ -26,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +47,8 @@ public final class Estate implements AutoCloseable {
   private final ObjectNode config = Documents.MAPPER.createObjectNode();
   private final List<WatchedDatabase> sources = new ArrayList<>();
   private final List<TestDatabase> created = new ArrayList<>();
+  private final List<Peer> peers = new ArrayList<>();
+  private final List<String> connectors = new ArrayList<>();
   private final List<String> program;
   private volatile @Nullable AutoCloseable daemon;
   private @Nullable TestDatabase state;
@@ -71,6 +77,38 @@ public final class Estate implements AutoCloseable {
         """
             .formatted(
                 secret, api.uri().getAuthority(), api.token(), webhook.url(), webhook.secret()));
+  }
+
+  /**
+   * An estate whose sources are read through the shared Kafka broker and worker. With several
+   * daemons, the state is in a PostgreSQL database of its own.
+   */
+  public static Estate onKafka(int daemons) {
+    Estate estate = new Estate();
+    estate.configure(
+        "kafka: {bootstrap_servers: '%s', group: e%2$s, topic_prefix: e%2$s}"
+            .formatted(
+                KafkaServer.shared().address(), UUID.randomUUID().toString().substring(0, 8)));
+    if (daemons > 1) {
+      TestDatabase state = Engine.POSTGRESQL.shared().createDatabase();
+      estate.created.add(state);
+      estate.keepStateIn(state);
+    }
+    for (int i = 1; i < daemons; i++) {
+      estate.peers.add(
+          new Peer(estate.folder.resolve("peer" + i), estate.api.token(), estate.config));
+    }
+    return estate;
+  }
+
+  /** The daemons besides the estate's own. */
+  public List<Peer> peers() {
+    return peers;
+  }
+
+  /** The name of a source's topic, and of its connector. */
+  public String topic(String source) {
+    return config.at("/kafka/topic_prefix").asText() + "." + source;
   }
 
   /** Creates an empty database and a login for Afterimage, and lists them as a source. */
@@ -114,13 +152,21 @@ public final class Estate implements AutoCloseable {
     replace(folder.resolve("ownership.yml"), yaml);
   }
 
-  /** Pipes what {@code setup} prints into the real client, as the superuser, for each source. */
+  /**
+   * Pipes what {@code setup} prints into the real client, as the superuser, for each source, and
+   * gives Kafka Connect the connector of each that is read from Kafka.
+   */
   public void setup() {
     for (WatchedDatabase source : sources) {
       TestDatabase database = source.database();
       database
           .pipe(database.server().admin(), cli("setup", source.name()).orThrow().out())
           .orThrow();
+      if (config.has("kafka") && !connectors.contains(topic(source.name()))) {
+        String printed = cli("setup", source.name(), "--connector").orThrow().out();
+        connectors.add(topic(source.name()));
+        ConnectServer.shared().create(printed, source.reader().password());
+      }
     }
   }
 
@@ -147,8 +193,10 @@ public final class Estate implements AutoCloseable {
 
   /**
    * Starts the daemon as a process, which has a log and can be killed, and waits for its sources.
+   * Peers that are not running start first, so a single source is read by one of them.
    */
   public void startProcess() {
+    peers.stream().filter(peer -> !peer.isRunning()).forEach(Peer::start);
     launchProcess(ChildJvm.QUICK);
     awaitReady();
   }
@@ -168,11 +216,15 @@ public final class Estate implements AutoCloseable {
 
   /** Waits until every source is streaming. */
   public void awaitReady() {
+    awaitReady(api, this::requireAlive);
+  }
+
+  static void awaitReady(Api api, Runnable requireAlive) {
     eventually()
         .alias("every source to stream")
         .until(
             () -> {
-              requireAlive();
+              requireAlive.run();
               return api.ready();
             });
   }
@@ -185,8 +237,9 @@ public final class Estate implements AutoCloseable {
     sources.forEach(source -> source.catchUp(api, this::requireAlive));
   }
 
-  /** Stops the daemon cleanly, if it runs. */
+  /** Stops the daemon and its peers cleanly, if they run. */
   public void stop() {
+    peers.forEach(Peer::stop);
     AutoCloseable running = daemon;
     daemon = null;
     if (running != null) {
@@ -223,8 +276,8 @@ public final class Estate implements AutoCloseable {
 
   /** All that the daemon's processes have printed; empty for a daemon in this JVM. */
   public String log() {
-    Path log = folder.resolve("daemon.log");
-    return Files.exists(log) ? new String(Unchecked.get(() -> Files.readAllBytes(log)), UTF_8) : "";
+    return ChildJvm.printedTo(folder.resolve("daemon.log"))
+        + peers.stream().map(Peer::log).collect(Collectors.joining());
   }
 
   /**
@@ -275,6 +328,7 @@ public final class Estate implements AutoCloseable {
     try (webhook) {
       stop();
     } finally {
+      connectors.forEach(name -> ConnectServer.shared().delete(name));
       sources.forEach(WatchedDatabase::close);
       created.stream()
           .filter(database -> database.server().host().running())

@@ -90,7 +90,7 @@ public abstract sealed class Host implements AutoCloseable permits LocalHost, Co
     return run(List.of("sh", "-c", script), "");
   }
 
-  private static ConditionFactory waiting() {
+  static ConditionFactory waiting() {
     return await()
         .atMost(Duration.ofMinutes(4))
         .pollDelay(Duration.ZERO)

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.afterimage.rules.Ownership;
+import io.afterimage.tracker.capture.Feeds;
 import io.afterimage.tracker.change.BatchListener;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.Findings;
@@ -45,6 +46,7 @@ public final class Tracker implements AutoCloseable {
   private final Registry registry;
   private final OwnershipCheck check;
   private final Map<String, Database> databases;
+  private final Feeds feeds = new Feeds();
   private final Map<String, SourceStream> streams;
   private final List<BatchListener> listeners = new CopyOnWriteArrayList<>();
   private final List<Consumer<Ownership>> reloadListeners = new CopyOnWriteArrayList<>();
@@ -74,7 +76,13 @@ public final class Tracker implements AutoCloseable {
             Maps.transformValues(
                 databases,
                 database ->
-                    new SourceStream(database, pipeline, findings, clock, store.failure())));
+                    new SourceStream(
+                        database,
+                        feeds.of(database.config()),
+                        pipeline,
+                        findings,
+                        clock,
+                        store.failure())));
   }
 
   /**
@@ -118,6 +126,7 @@ public final class Tracker implements AutoCloseable {
           }
         });
     streams.values().forEach(SourceStream::start);
+    feeds.start();
     Upkeep work = new Upkeep(store, findings, gaps, clock, streams);
     var unused = upkeep.scheduleWithFixedDelay(() -> orStop(work), 1, 1, TimeUnit.SECONDS);
   }
@@ -222,6 +231,7 @@ public final class Tracker implements AutoCloseable {
     upkeep.shutdown();
     streams.values().forEach(SourceStream::stop);
     streams.values().forEach(SourceStream::awaitStopped);
+    feeds.close();
   }
 
   @Override

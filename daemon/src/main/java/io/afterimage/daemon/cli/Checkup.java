@@ -13,8 +13,10 @@ import io.afterimage.detector.store.SweptStore;
 import io.afterimage.rules.OwnershipFile;
 import io.afterimage.rules.yaml.InvalidFile;
 import io.afterimage.tracker.Problem;
+import io.afterimage.tracker.capture.kafka.TopicCheckup;
 import io.afterimage.tracker.source.Databases;
 import io.afterimage.tracker.source.Diagnosis;
+import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.source.SourceConfig;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +44,11 @@ final class Checkup {
     for (SourceConfig source : config.sources().values()) {
       if (only.isEmpty() || only.contains(source.name())) {
         parts.put("Source " + source.name(), begin(() -> Databases.of(source).diagnose()));
+        KafkaConfig kafka = source.kafka();
+        if (kafka != null) {
+          parts.put(
+              "Topic of " + source.name(), begin(() -> TopicCheckup.run(source.name(), kafka)));
+        }
       }
     }
     for (StoreConfig store : config.stores().values()) {

@@ -1,10 +1,14 @@
 package io.afterimage.daemon.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.afterimage.daemon.config.SourcesSection;
 import io.afterimage.rules.yaml.Spelling;
 import io.afterimage.rules.yaml.Value;
+import io.afterimage.tracker.capture.kafka.StockConnector;
 import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.Databases;
+import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.source.SourceConfig;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +25,8 @@ import picocli.CommandLine.Parameters;
     footer = {
       "  afterimage setup accounts | psql -h db1 -U postgres accounts",
       "  afterimage setup shop | mysql -h db2 -u root -p",
-      "  afterimage setup accounts --remove > undo.sql"
+      "  afterimage setup accounts --remove > undo.sql",
+      "  afterimage setup accounts --connector > connector.json"
     })
 final class SetupCommand extends Subcommand {
   @Parameters(paramLabel = "SOURCE", description = "A name under sources in the operator's file.")
@@ -30,11 +35,40 @@ final class SetupCommand extends Subcommand {
   @Option(names = "--remove", description = "Print the SQL that undoes it.")
   boolean remove;
 
+  @Option(
+      names = "--connector",
+      description = "Print the Debezium connector for Kafka Connect, as JSON.")
+  boolean connector;
+
   @Override
   public Integer call() {
     Database database = Databases.of(config(this::source).orElseThrow());
-    out().verbatim(remove ? database.removalSql() : database.setupSql());
+    KafkaConfig kafka = database.config().kafka();
+    if (connector && remove) {
+      throw misuse(
+          "Give --connector or --remove, not both. Kafka Connect's REST API deletes a connector.");
+    } else if (connector && kafka == null) {
+      throw misuse(
+          "Source "
+              + source
+              + " is not read from Kafka. Add a kafka section, and no read_from: log.");
+    } else if (connector) {
+      out().verbatim(StockConnector.json(database, requireNonNull(kafka)));
+    } else {
+      out()
+          .verbatim(
+              (kafka == null ? "" : aboutConnector(kafka))
+                  + (remove ? database.removalSql() : database.setupSql()));
+    }
     return FINE;
+  }
+
+  private String aboutConnector(KafkaConfig kafka) {
+    return remove
+        ? "-- First delete the connector %s from Kafka Connect, and afterwards its topics.\n"
+            .formatted(kafka.topicOf(source))
+        : "-- This source is read from Kafka. After this script, give Kafka Connect the variable\n-- %s and what this prints: afterimage setup %s --connector\n"
+            .formatted(StockConnector.passwordVariable(source), source);
   }
 
   private Optional<SourceConfig> source(Value root) {

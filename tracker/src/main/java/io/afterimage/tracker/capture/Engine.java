@@ -1,8 +1,8 @@
 package io.afterimage.tracker.capture;
 
+import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.afterimage.tracker.source.LogEvent;
 import io.afterimage.tracker.source.LogReader;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -24,10 +25,6 @@ import org.slf4j.LoggerFactory;
 
 /** One run of an embedded Debezium engine. It never retries: the first failure ends it. */
 public final class Engine implements AutoCloseable {
-  /** Takes the events of one poll, on the engine's thread, and returns once they are durable. */
-  public interface Sink {
-    void accept(List<LogEvent> events) throws SQLException;
-  }
 
   /** The setting that tells a connector the name of its source. */
   public static final String SOURCE = "afterimage.source";
@@ -36,14 +33,14 @@ public final class Engine implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
   private final String source;
-  private final Sink sink;
+  private final Feed.Sink sink;
   private final DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> engine;
   private final Thread thread;
   private final CompletableFuture<Throwable> end = new CompletableFuture<>();
   private final Object delivering = new Object();
   private volatile boolean closed;
 
-  private Engine(String source, LogReader reader, Sink sink) {
+  private Engine(String source, LogReader reader, Feed.Sink sink) {
     this.source = source;
     this.sink = sink;
     DebeziumEngine.CompletionCallback ended =
@@ -58,7 +55,7 @@ public final class Engine implements AutoCloseable {
     this.thread = new Thread(engine, "engine-" + source);
   }
 
-  public static Engine start(String source, LogReader reader, Sink sink) {
+  public static Engine start(String source, LogReader reader, Feed.Sink sink) {
     Engine started = new Engine(source, reader, sink);
     started.thread.setDaemon(true);
     started.thread.start();
@@ -95,14 +92,21 @@ public final class Engine implements AutoCloseable {
     committer.markBatchFinished();
   }
 
-  private static Properties settings(String source, LogReader reader) {
+  /** Reads a file of Debezium settings that lies beside this class. */
+  public static Map<String, String> settingsIn(String file) {
     Properties settings = new Properties();
-    try (InputStream shared =
-        Resources.getResource(Engine.class, "engine.properties").openStream()) {
-      settings.load(shared);
+    try (InputStream text = Resources.getResource(Engine.class, file).openStream()) {
+      settings.load(text);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return Maps.fromProperties(settings);
+  }
+
+  private static Properties settings(String source, LogReader reader) {
+    Properties settings = new Properties();
+    settings.putAll(settingsIn("shared.properties"));
+    settings.putAll(settingsIn("engine.properties"));
     String name = "afterimage_" + source.replaceAll("\\W", "_");
     settings.setProperty("name", name);
     settings.setProperty(SOURCE, source);

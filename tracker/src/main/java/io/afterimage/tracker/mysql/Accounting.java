@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +47,14 @@ final class Accounting {
     }
   }
 
+  private final Set<String> harmless;
   private final List<Mark> marks = new ArrayList<>();
   private @Nullable Poll previous;
+
+  /** The harmless logins change rows, but cannot have changed a watched one. */
+  Accounting(Set<String> harmless) {
+    this.harmless = harmless;
+  }
 
   void add(Poll poll) {
     Poll before = previous == null ? poll : previous;
@@ -123,6 +130,7 @@ final class Accounting {
             login ->
                 last.connections().atMost(login) - first.connections().atLeast(login)
                     > explained.count(login))
+        .filter(login -> !harmless.contains(login))
         .filter(login -> !rowsCounted || changedRows(login, opening, closing))
         .sorted()
         .toList();

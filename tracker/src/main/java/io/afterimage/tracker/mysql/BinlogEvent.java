@@ -9,6 +9,7 @@ import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.LogEvent;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the binlog says, as the connector decodes it for {@link BinlogReader}. */
@@ -47,7 +48,16 @@ public sealed interface BinlogEvent {
   record Images(@Nullable Row before, @Nullable Row after) {}
 
   /** The stamp trigger's word on who is connected. */
-  record Stamp(Commit commit, String login) implements BinlogEvent {}
+  record Stamp(Commit commit, String login) implements BinlogEvent {
+    /** The account is a login, @ and a host. The rows that setup inserts have none. */
+    public static Optional<Stamp> of(Commit commit, String account) {
+      int at = account.lastIndexOf('@');
+      return at > 0 ? Optional.of(new Stamp(commit, account.substring(0, at))) : Optional.empty();
+    }
+  }
+
+  /** The rest of the open transaction, if there is one, never comes. */
+  record Cut() implements BinlogEvent {}
 
   /** Tables that were created, altered or dropped just before this position. */
   record Defined(Position position, List<Definition> definitions) implements BinlogEvent {}

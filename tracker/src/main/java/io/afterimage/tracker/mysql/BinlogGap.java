@@ -39,6 +39,11 @@ public enum BinlogGap {
     this.fix = fix;
   }
 
+  public static Blindness swappedIn() {
+    return ROWS_SWAPPED_IN.because(
+        "A partition or tablespace was swapped in, with rows that the log does not show.");
+  }
+
   /** A gap that may concern any table. */
   public Blindness because(String detail) {
     return in(null, detail);

@@ -9,8 +9,10 @@ import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.mysql.BinlogEvent.Commit;
 import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Checkpoint;
+import io.afterimage.tracker.source.LogContext;
 import io.afterimage.tracker.source.LogEvent;
 import io.afterimage.tracker.source.LogReader;
+import io.afterimage.tracker.source.Lost;
 import io.afterimage.tracker.source.Reading;
 import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.store.Store;
@@ -37,7 +39,8 @@ final class BinlogReader implements LogReader {
   private final @Nullable Position start;
   private final StoredDefinitions definitions;
   private final Connections connections;
-  private final Runnable onClose;
+  private final MySqlDatabase database;
+  private final BinlogContext context;
   private final String serverUuid;
 
   private BinlogEvent.@Nullable Passed passed;
@@ -51,20 +54,23 @@ final class BinlogReader implements LogReader {
   BinlogReader(
       Server server,
       Connection session,
-      SourceConfig config,
+      MySqlDatabase database,
       @Nullable Checkpoint checkpoint,
       Store store,
-      Clock clock,
-      Runnable onClose)
+      Clock clock)
       throws SQLException {
     ServerRun run = ServerRun.of(session);
     this.serverUuid = run.uuid();
-    this.onClose = onClose;
+    SourceConfig config = database.config();
+    boolean inKafka = config.kafka() != null;
+    this.database = database;
     this.definitions = new StoredDefinitions(store, config.name());
-    this.lost = checkpoint == null ? Optional.empty() : lostAt(session, run, checkpoint);
+    this.lost = checkpoint == null ? Optional.empty() : lostAt(session, run, checkpoint, inKafka);
     boolean logsCascades = LogSettings.of(session).logsCascades();
+    this.context = new BinlogContext(run.scopeOf(config), run.serverId(), logsCascades, database);
     DecoderStart decoder;
-    if (checkpoint == null || lost.isPresent()) {
+    // A topic goes on whatever became of the server, but leaves the engine no tables' definitions.
+    if (checkpoint == null || (!inKafka && (lost.isPresent() || checkpoint.topic() != null))) {
       definitions.clear();
       this.start = null;
       decoder =
@@ -87,11 +93,14 @@ final class BinlogReader implements LogReader {
     }
     this.settings =
         ConnectorSettings.of(server, decoder, Binlogs.freeReaderId(session, run.serverId()));
-    this.connections = new Connections(session, run, config.name(), store, clock);
+    Set<String> harmless =
+        inKafka && Heartbeat.isAllThatIsWritten(session) ? Set.of(config.url().user()) : Set.of();
+    this.connections = new Connections(session, run, config.name(), harmless, store, clock);
   }
 
   private static Optional<Blindness> lostAt(
-      Connection session, ServerRun run, Checkpoint checkpoint) throws SQLException {
+      Connection session, ServerRun run, Checkpoint checkpoint, boolean inKafka)
+      throws SQLException {
     String uuid =
         checkpoint.reached().file().isEmpty()
             ? ""
@@ -101,7 +110,7 @@ final class BinlogReader implements LogReader {
           BinlogGap.SERVER_CHANGED.because(
               "Another server answers at this address, as after a failover or restore, and its log is not the one that was being read."));
     }
-    return Binlogs.lostAt(session, checkpoint.reached());
+    return inKafka ? Optional.empty() : Binlogs.lostAt(session, checkpoint.reached());
   }
 
   @Override
@@ -112,6 +121,11 @@ final class BinlogReader implements LogReader {
   @Override
   public @Nullable String startOffset() {
     return start == null ? null : offsetOf(start);
+  }
+
+  @Override
+  public LogContext context() {
+    return context;
   }
 
   @Override
@@ -127,6 +141,11 @@ final class BinlogReader implements LogReader {
     for (LogEvent chunk : chunks) {
       if (chunk instanceof BinlogEvent.Chunk decoded) {
         events.addAll(decoded.events());
+      } else if (chunk instanceof Lost loss) {
+        events.add(new BinlogEvent.Missed(loss.blindness()));
+        if (loss.endsTransaction()) {
+          events.add(new BinlogEvent.Cut());
+        }
       }
     }
     // A stamp also speaks for the rows that its transaction wrote before it.
@@ -158,6 +177,9 @@ final class BinlogReader implements LogReader {
         pass(place);
       } else if (event instanceof BinlogEvent.Missed gap) {
         missed.add(gap.blindness());
+      } else if (event instanceof BinlogEvent.Cut) {
+        current = null;
+        delivered = 0;
       }
     }
     return new Reading(changes, List.copyOf(missed), delivered > 0, checkpoint());
@@ -247,7 +269,7 @@ final class BinlogReader implements LogReader {
   @Override
   public void close() {
     connections.close();
-    onClose.run();
+    database.hangUp();
   }
 
   record Offset(String file, long pos) {}

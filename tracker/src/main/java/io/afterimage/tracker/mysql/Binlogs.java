@@ -1,6 +1,9 @@
 package io.afterimage.tracker.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
+import com.google.common.hash.Hashing;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Refusal;
@@ -97,6 +100,13 @@ final class Binlogs {
         .filter(id -> !taken.contains(id))
         .findFirst()
         .orElseThrow();
+  }
+
+  /** The same for a connector that is configured once, and so cannot ask which are free. */
+  static long readerIdFor(String name) {
+    return FIRST_READER_ID
+        + Math.floorMod(
+            Hashing.sha256().hashString(name, UTF_8).asLong(), LAST_READER_ID - FIRST_READER_ID);
   }
 
   /** The words changed in the course of 8.0, and 8.4 dropped the old ones. */

@@ -10,7 +10,8 @@ final class BlindSpots {
 
   private BlindSpots() {}
 
-  static List<String> all(LogSettings settings, Catalog catalog, Scope scope) throws SQLException {
+  static List<String> all(LogSettings settings, Catalog catalog, Scope scope, boolean inKafka)
+      throws SQLException {
     List<String> spots = new ArrayList<>(cascades(settings, catalog, scope));
     if (!settings.isOn("performance_schema")) {
       spots.add("performance_schema is off, so only a stamp can name a writer.");
@@ -18,6 +19,12 @@ final class BlindSpots {
     if (settings.replica()) {
       spots.add(
           "The server is a replica, so only a stamp can name the writers of what it receives.");
+    }
+    if (inKafka) {
+      spots.add(
+          "The stock connector drops, without a trace, the writes of a session that sets its own binlog_format or binlog_row_value_options.");
+      spots.add(
+          "The stock connector does not show that logged writes were rolled back, as by XA ROLLBACK, nor the connection behind an XA transaction or a TRUNCATE.");
     }
     return spots;
   }

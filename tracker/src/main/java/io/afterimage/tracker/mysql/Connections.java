@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ final class Connections implements AutoCloseable {
   private final long boot;
   private final KnownConnections known;
   private final Clock clock;
-  private final Accounting accounting = new Accounting();
+  private final Accounting accounting;
   private final ScheduledExecutorService ticks;
 
   /** A program's name is free text, so it is never stored. */
@@ -62,11 +63,22 @@ final class Connections implements AutoCloseable {
   private @Nullable Position reached;
   private @Nullable Exception failure;
 
-  /** Takes the session over. */
-  Connections(Connection server, ServerRun run, String source, Store store, Clock clock)
+  /**
+   * Takes the session over.
+   *
+   * @param harmless logins that write only a heartbeat
+   */
+  Connections(
+      Connection server,
+      ServerRun run,
+      String source,
+      Set<String> harmless,
+      Store store,
+      Clock clock)
       throws SQLException {
     this.server = server;
     this.boot = run.boot();
+    this.accounting = new Accounting(harmless);
     this.known = new KnownConnections(store, source, run);
     this.clock = clock;
     this.upkeepDue = clock.instant().plus(UPKEEP);

@@ -57,6 +57,10 @@ final class Doctor {
     attempt("The binary log cannot be read. ", this::log);
     attempt("Writers cannot be named. ", this::writers);
     attempt("Tables cannot be read. ", this::tables);
+    if (config.kafka() != null) {
+      attempt(
+          "The heartbeat cannot be checked. ", () -> found.add(Heartbeat.diagnose(server, config)));
+    }
     for (Catalog.Name table : stamped) {
       attempt("The stamp cannot be checked. ", () -> stamp(table));
     }

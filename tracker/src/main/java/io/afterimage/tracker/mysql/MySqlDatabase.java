@@ -10,6 +10,7 @@ import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.DatabaseUrl;
 import io.afterimage.tracker.source.Diagnosis;
 import io.afterimage.tracker.source.Inspection;
+import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.source.LogReader;
 import io.afterimage.tracker.source.Refusal;
 import io.afterimage.tracker.source.SourceConfig;
@@ -21,6 +22,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,7 +40,7 @@ public final class MySqlDatabase implements Database {
 
   private static final Logger LOG = LoggerFactory.getLogger(MySqlDatabase.class);
 
-  private interface Question<T> {
+  interface Question<T> {
     T ask(Connection session) throws SQLException;
   }
 
@@ -81,6 +83,11 @@ public final class MySqlDatabase implements Database {
   }
 
   @Override
+  public Map<String, String> stockSettings(KafkaConfig kafka) {
+    return ConnectorSettings.stock(config, server, kafka);
+  }
+
+  @Override
   public List<Diagnosis> diagnose() {
     try (Connection own = server.connect(PATIENCE)) {
       return new Doctor(config, own)
@@ -99,7 +106,7 @@ public final class MySqlDatabase implements Database {
       if (checkpoint == null) {
         refuseIfUnfit(own);
       }
-      return new BinlogReader(server, own, config, checkpoint, store, clock, this::hangUp);
+      return new BinlogReader(server, own, this, checkpoint, store, clock);
     } catch (SQLException | RuntimeException e) {
       if (own != null) {
         Server.hangUp(own);
@@ -131,7 +138,7 @@ public final class MySqlDatabase implements Database {
           LogSettings settings = LogSettings.of(own);
           Catalog catalog = new Catalog(own, scope);
           if (inspections % INSPECTIONS_PER_SURVEY == 0) {
-            blindSpots = BlindSpots.all(settings, catalog, scope);
+            blindSpots = BlindSpots.all(settings, catalog, scope, config.kafka() != null);
           }
           inspections++;
           List<Blindness> gaps = new ArrayList<>(settings.gaps(scope));
@@ -141,13 +148,20 @@ public final class MySqlDatabase implements Database {
                     "The login sees no database " + scope.database() + "."));
           }
           // MySQL keeps logs for a set time, whoever reads them.
-          return new Inspection(settings.status().head(), 0, gaps, blindSpots);
+          return new Inspection(mark(own, settings.status()), 0, gaps, blindSpots);
         });
   }
 
   @Override
   public Position head() throws SQLException {
-    return ask(own -> Binlogs.status(own).head());
+    return ask(own -> mark(own, Binlogs.status(own)));
+  }
+
+  private Position mark(Connection own, Binlogs.Status status) throws SQLException {
+    if (config.kafka() != null) {
+      Heartbeat.beat(own, config, status);
+    }
+    return status.head();
   }
 
   @Override
@@ -197,7 +211,7 @@ public final class MySqlDatabase implements Database {
     return (why.found() + " " + why.fix()).strip();
   }
 
-  private synchronized <T> T ask(Question<T> question) throws SQLException {
+  synchronized <T> T ask(Question<T> question) throws SQLException {
     if (session == null || !session.isValid((int) PATIENCE.toSeconds())) {
       hangUp();
       session = server.connect(PATIENCE);
@@ -205,7 +219,7 @@ public final class MySqlDatabase implements Database {
     return question.ask(session);
   }
 
-  private synchronized void hangUp() {
+  synchronized void hangUp() {
     if (session != null) {
       Server.hangUp(session);
       session = null;

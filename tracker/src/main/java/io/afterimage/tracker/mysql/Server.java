@@ -96,17 +96,23 @@ final class Server {
     }
   }
 
-  Map<String, String> debeziumSettings() {
+  /** Those of Debezium's settings that hold no credential, and no file of this machine. */
+  Map<String, String> addressSettings() {
     Map<String, String> settings = new HashMap<>();
     driverSettings().forEach((name, value) -> settings.put("driver." + name, value));
     settings.put("database.hostname", url.host());
     settings.put("database.port", Integer.toString(url.port()));
     settings.put("database.user", url.user());
-    settings.put("database.password", password);
     settings.put("database.ssl.mode", Json.word(options.mode()));
     if (!options.connectTimeout().isZero()) {
       settings.put("connect.timeout.ms", Long.toString(options.connectTimeout().toMillis()));
     }
+    return settings;
+  }
+
+  Map<String, String> debeziumSettings() {
+    Map<String, String> settings = addressSettings();
+    settings.put("database.password", password);
     trust.get().ifPresent(file -> add(settings, "database.ssl.truststore", file));
     identity.get().ifPresent(file -> add(settings, "database.ssl.keystore", file));
     return settings;

@@ -56,6 +56,7 @@ final class SetupScript {
 
   String install() {
     StringBuilder sql = new StringBuilder(start()).append(fill("grant.sql", Map.of()));
+    sql.append(heartbeat("heartbeat.sql"));
     if (!stamped.isEmpty()) {
       sql.append(fill("stamp.sql", Map.of()));
     }
@@ -72,7 +73,12 @@ final class SetupScript {
       EVENTS.forEach(event -> sql.append(fill("remove-trigger.sql", blanks(table, event))));
     }
     // Before 8.0.30 a REVOKE fails unless there is something to revoke.
+    sql.append(heartbeat("heartbeat.sql")).append(heartbeat("remove-heartbeat.sql"));
     return sql.append(fill("grant.sql", Map.of())).append(fill("remove.sql", Map.of())).toString();
+  }
+
+  private String heartbeat(String template) {
+    return config.kafka() == null ? "" : fill(template, Map.of("table", Heartbeat.tableOf(config)));
   }
 
   private String start() {

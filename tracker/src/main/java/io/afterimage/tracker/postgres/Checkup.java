@@ -82,7 +82,9 @@ final class Checkup {
                   + name
                   + (slot == null ? " is missing" : " was invalidated")
                   + ", so writes are not being kept.",
-              "Start afterimage run, which makes a new one and records the gap."
+              (config.kafka() == null
+                      ? "Start afterimage run, which makes a new one and records the gap."
+                      : "Drop the slot if it is there, reset the connector's offsets and start it. Afterimage records the gap.")
                   + (slot == null
                       ? ""
                       : " Raise max_slot_wal_keep_size to outlast the next downtime.")));

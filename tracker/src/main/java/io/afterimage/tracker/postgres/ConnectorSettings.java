@@ -9,22 +9,41 @@ final class ConnectorSettings {
   private ConnectorSettings() {}
 
   static Map<String, String> of(SourceConfig config, Endpoint endpoint) {
+    Map<String, String> settings = shared(config, endpoint);
+    settings.put("connector.class", "io.afterimage.tracker.capture.wal.WalConnector");
+    settings.put("slot.max.retries", "0");
+    // The connector's own schema stays empty: tables are known from the log alone.
+    settings.put("table.include.list", "(?!)");
+    return settings;
+  }
+
+  /**
+   * Other tools' messages are not filtered out, since the next transaction names them as the commit
+   * before it, and a link that is missing is a gap.
+   */
+  static Map<String, String> stock(SourceConfig config, Endpoint endpoint) {
+    Map<String, String> settings = shared(config, endpoint);
+    settings.remove("database.password");
+    settings.remove("database.sslpassword");
+    settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
+    settings.put("include.unknown.datatypes", "true");
+    // Moves the slot on while this database is idle and no Afterimage runs.
+    settings.put("heartbeat.action.query", PostgresDatabase.markQuery(true));
+    return settings;
+  }
+
+  private static Map<String, String> shared(SourceConfig config, Endpoint endpoint) {
     Map<String, String> settings = new HashMap<>();
     endpoint.driverSettings().forEach((name, value) -> settings.put("database." + name, value));
     settings.put("database.hostname", config.url().host());
     settings.put("database.port", String.valueOf(config.url().port()));
     settings.put("database.dbname", config.url().database());
-
-    settings.put("connector.class", "io.afterimage.tracker.capture.wal.WalConnector");
     settings.put("plugin.name", "pgoutput");
     settings.put("slot.name", Slot.nameFor(config));
-    settings.put("slot.max.retries", "0");
     settings.put("publication.name", "afterimage");
     settings.put("publication.autocreate.mode", "disabled");
     // The driver must not confirm the slot by itself, past what is stored.
     settings.put("lsn.flush.mode", "connector");
-    // The connector's own schema stays empty: tables are known from the log alone.
-    settings.put("table.include.list", "(?!)");
     return settings;
   }
 }

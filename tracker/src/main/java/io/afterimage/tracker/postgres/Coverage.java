@@ -26,6 +26,10 @@ record Coverage(List<Blindness> gaps, List<String> blindSpots) {
       sql.createQuery(QUERY)
           .reduceResultSet(coverage, (same, row, context) -> same.with(row, config));
     }
+    if (config.kafka() != null) {
+      coverage.blindSpots.add(
+          "The stock connector leaves out columns that are arrays of xml, name, money, interval, varbit or point. Only sweeps read them.");
+    }
     return coverage;
   }
 

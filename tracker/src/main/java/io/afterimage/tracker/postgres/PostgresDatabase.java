@@ -9,6 +9,7 @@ import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.DatabaseUrl;
 import io.afterimage.tracker.source.Diagnosis;
 import io.afterimage.tracker.source.Inspection;
+import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.source.LogReader;
 import io.afterimage.tracker.source.Refusal;
 import io.afterimage.tracker.source.SourceConfig;
@@ -19,6 +20,7 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,11 @@ public final class PostgresDatabase implements Database {
   }
 
   @Override
+  public Map<String, String> stockSettings(KafkaConfig kafka) {
+    return ConnectorSettings.stock(config, primary);
+  }
+
+  @Override
   public List<Diagnosis> diagnose() {
     return new Checkup(config, primary, replica()).run();
   }
@@ -88,7 +95,9 @@ public final class PostgresDatabase implements Database {
               .map(each -> each.found() + " " + each.fix())
               .collect(Collectors.joining(" ")));
     }
-    return detour.around(Start.find(sql, config, server, checkpoint), server);
+    return config.kafka() != null
+        ? Start.inTopic(server, checkpoint)
+        : detour.around(Start.find(sql, config, server, checkpoint), server);
   }
 
   /** The mark that this leaves is also what moves the slot on while the database is idle. */
@@ -114,20 +123,25 @@ public final class PostgresDatabase implements Database {
 
   @Override
   public Position head() throws SQLException {
-    return session.ask(PostgresDatabase::mark);
+    return session.ask(this::mark);
+  }
+
+  private Position mark(Handle sql) {
+    return Position.parse(
+        sql.createQuery(markQuery(config.kafka() != null)).mapTo(String.class).one());
   }
 
   /**
-   * Logs a message outside any transaction, whose end becomes a boundary of the stream. Taking a
+   * Logs a message, whose end or whose commit becomes a boundary of the stream. Taking a
    * transaction id makes the commit flush it, without waiting for any standby.
+   *
+   * @param transactional for the stock connector, which only then names the commit before it
    */
-  private static Position mark(Handle sql) {
-    return Position.parse(
-        sql.createQuery(
-                "SELECT pg_logical_emit_message(false, 'afterimage.head', '')::text,"
-                    + " pg_current_xact_id(), set_config('synchronous_commit', 'local', true)")
-            .mapTo(String.class)
-            .one());
+  static String markQuery(boolean transactional) {
+    return "SELECT pg_logical_emit_message("
+        + transactional
+        + ", 'afterimage.head', '')::text,"
+        + " pg_current_xact_id(), set_config('synchronous_commit', 'local', true)";
   }
 
   @Override

@@ -30,19 +30,12 @@ record Start(Position boundary, Progress progress, @Nullable Blindness lost) {
               + name
               + " is being read by server process "
               + slot.reader()
-              + ". Stop the other Afterimage; if there is none, the server soon ends that process.");
+              + ". Stop the other Afterimage, or the connector on Kafka Connect; if there is none, the server soon ends that process.");
     }
     Progress afresh = Progress.startingOn(server);
-    Progress stored =
-        checkpoint == null ? afresh : Json.read(checkpoint.readerState(), Progress.class);
-    // A copy of the disk has the same system, timeline and slot, and its log may have grown since.
-    String shared = stored.boot().equals(server.boot()) ? server.walEnd() : server.walAtBoot();
-    boolean rewound =
-        checkpoint != null
-            && (!stored.system().equals(server.system())
-                || checkpoint.reached().isAfter(Position.parse(shared)));
-    boolean promoted = !stored.timeline().equals(server.timeline());
-    Blindness history = promoted ? failover() : rewound ? restored() : null;
+    Progress stored = progressOf(checkpoint, server);
+    boolean rewound = isRewound(checkpoint, stored, server);
+    Blindness history = history(rewound, stored, server);
 
     // Before 18, decoding stops for good at a write made while there was no publication.
     boolean republished = stored.publication() != server.publication();
@@ -62,6 +55,37 @@ record Start(Position boundary, Progress progress, @Nullable Blindness lost) {
         history == null && republished ? lossOf(slot, false) : history);
   }
 
+  /**
+   * Leaves the slot alone, which is the connector's. The topic itself shows what that has missed.
+   */
+  static Start inTopic(Server server, @Nullable Checkpoint checkpoint) {
+    Progress stored = progressOf(checkpoint, server);
+    Blindness lost = history(isRewound(checkpoint, stored, server), stored, server);
+    return new Start(
+        checkpoint == null ? new Position("", 0) : checkpoint.reached(),
+        Progress.startingOn(server).within(stored.transaction(), stored.writes()),
+        lost == null && stored.publication() != server.publication() ? republished() : lost);
+  }
+
+  private static Progress progressOf(@Nullable Checkpoint checkpoint, Server server) {
+    return checkpoint == null
+        ? Progress.startingOn(server)
+        : Json.read(checkpoint.readerState(), Progress.class);
+  }
+
+  private static boolean isRewound(
+      @Nullable Checkpoint checkpoint, Progress stored, Server server) {
+    // A copy of the disk has the same system, timeline and slot, and its log may have grown since.
+    String shared = stored.boot().equals(server.boot()) ? server.walEnd() : server.walAtBoot();
+    return checkpoint != null
+        && (!stored.system().equals(server.system())
+            || checkpoint.reached().isAfter(Position.parse(shared)));
+  }
+
+  private static @Nullable Blindness history(boolean rewound, Progress stored, Server server) {
+    return !stored.timeline().equals(server.timeline()) ? failover() : rewound ? restored() : null;
+  }
+
   private static Blindness lossOf(@Nullable Slot slot, boolean firstRun) {
     if (slot == null && firstRun) {
       return gap(
@@ -79,6 +103,10 @@ record Start(Position boundary, Progress progress, @Nullable Blindness lost) {
           "The server gave up log that had not been read, so a new replication slot was made.",
           "Raise max_slot_wal_keep_size, or keep Afterimage's downtime shorter." + SWEEP);
     }
+    return republished();
+  }
+
+  private static Blindness republished() {
     return gap(
         "publication_replaced",
         "The publication was dropped and made again, and writes in between were not published.",

@@ -12,8 +12,10 @@ import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Checkpoint;
+import io.afterimage.tracker.source.LogContext;
 import io.afterimage.tracker.source.LogEvent;
 import io.afterimage.tracker.source.LogReader;
+import io.afterimage.tracker.source.Lost;
 import io.afterimage.tracker.source.Reading;
 import io.afterimage.tracker.source.SourceConfig;
 import java.sql.SQLException;
@@ -93,6 +95,11 @@ final class WalReader implements LogReader {
   }
 
   @Override
+  public LogContext context() {
+    return new WalContext(config.url().database(), session);
+  }
+
+  @Override
   public Optional<Blindness> lostBeforeStart() {
     return Optional.ofNullable(start.lost());
   }
@@ -108,7 +115,13 @@ final class WalReader implements LogReader {
         open = new OpenTransaction(begin, boundary);
       } else if (event instanceof WalEvent.Message message) {
         read(message, missed);
-      } else if (event instanceof WalEvent.Passed passed && passed.lsn() > boundary) {
+      } else if (event instanceof Lost lost) {
+        missed.add(lost.blindness());
+        if (lost.endsTransaction()) {
+          endTransaction(changes);
+          stored = stored.within(0, 0);
+        }
+      } else if (event instanceof WalEvent.Passed passed && isBoundary(passed)) {
         endTransaction(changes);
         boundary = passed.lsn();
       }
@@ -122,6 +135,11 @@ final class WalReader implements LogReader {
         missed,
         open != null,
         new Checkpoint(new Position("", boundary), startOffset(), Json.write(stored)));
+  }
+
+  /** A topic's are all new, and go back after a restore. */
+  private boolean isBoundary(WalEvent.Passed passed) {
+    return passed.lsn() > boundary || config.kafka() != null;
   }
 
   private void endTransaction(List<Change> changes) {

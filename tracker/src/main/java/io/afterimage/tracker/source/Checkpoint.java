@@ -1,6 +1,7 @@
 package io.afterimage.tracker.source;
 
 import io.afterimage.tracker.change.Position;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that is needed to go on reading a log. It commits together with the changes before it.
@@ -8,5 +9,15 @@ import io.afterimage.tracker.change.Position;
  * @param reached see {@code Batch.reached}
  * @param offset Debezium's own offset, as JSON
  * @param readerState what the {@link LogReader} must remember, such as the open stamp
+ * @param topic null if the embedded engine read the log
  */
-public record Checkpoint(Position reached, String offset, String readerState) {}
+public record Checkpoint(
+    Position reached, String offset, String readerState, @Nullable TopicPlace topic) {
+  public Checkpoint(Position reached, String offset, String readerState) {
+    this(reached, offset, readerState, null);
+  }
+
+  public Checkpoint in(TopicPlace place) {
+    return new Checkpoint(reached, offset, readerState, place);
+  }
+}

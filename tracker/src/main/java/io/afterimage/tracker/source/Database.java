@@ -6,6 +6,7 @@ import io.afterimage.tracker.store.Store;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ public interface Database {
 
   /** SQL that undoes {@link #setupSql}. */
   String removalSql();
+
+  /** This database's settings for a stock connector on Kafka Connect, without any credential. */
+  Map<String, String> stockSettings(KafkaConfig kafka);
 
   /** Checks the connection, settings, grants and coverage. A failure to connect is a diagnosis. */
   List<Diagnosis> diagnose();

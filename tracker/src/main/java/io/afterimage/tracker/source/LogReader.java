@@ -6,13 +6,19 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Makes sense of one run of the embedded engine. One thread calls {@link #read} at a time. */
+/**
+ * Makes sense of one run of the embedded engine, or of a topic. One thread calls {@link #read} at a
+ * time.
+ */
 public interface LogReader extends AutoCloseable {
   /** Debezium settings for this database, laid over the ones that all sources share. */
   Map<String, String> connectorSettings();
 
   /** The offset to start the engine from, as JSON; null to start afresh with no schema history. */
   @Nullable String startOffset();
+
+  /** For a source that is read from Kafka. */
+  LogContext context();
 
   /** Why the log between the stored checkpoint and the start offset is lost, if it is. */
   Optional<Blindness> lostBeforeStart();

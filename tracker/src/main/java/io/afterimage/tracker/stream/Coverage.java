@@ -10,7 +10,6 @@ import io.afterimage.tracker.finding.Sighting;
 import io.afterimage.tracker.gap.Gaps;
 import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Inspection;
-import io.afterimage.tracker.store.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -23,7 +22,7 @@ final class Coverage {
   private static final Duration DOWN_TOLERATED = Duration.ofSeconds(30);
 
   private final String source;
-  private final Store store;
+  private final Claim claim;
   private final Findings findings;
   private final Gaps gaps;
   private @Nullable List<Blindness> recorded;
@@ -32,25 +31,29 @@ final class Coverage {
   private @Nullable String reportedProblem;
   private boolean mayBeReported = true;
 
-  Coverage(String source, Store store, Findings findings, Gaps gaps) {
-    this.source = source;
-    this.store = store;
+  Coverage(Claim claim, Findings findings, Gaps gaps) {
+    this.source = claim.source();
+    this.claim = claim;
     this.findings = findings;
     this.gaps = gaps;
+  }
+
+  Claim claim() {
+    return claim;
   }
 
   void resumedFrom(Checkpoints.Saved saved, Optional<Blindness> lost, @Nullable Position head) {
     Gaps.Mark mark = new Gaps.Mark(saved.at(), saved.checkpoint().reached());
     inspected = requireNonNullElse(inspected, mark);
     lost.ifPresent(
-        cause -> store.update(transaction -> gaps.missed(transaction, source, cause, mark, head)));
+        cause -> claim.update(transaction -> gaps.missed(transaction, source, cause, mark, head)));
   }
 
   void inspected(Inspection inspection, Instant now) {
     Gaps.Mark mark = new Gaps.Mark(now, inspection.head());
     if (!inspection.gaps().equals(recorded)) {
       Gaps.Mark since = requireNonNullElse(inspected, mark);
-      store.update(
+      claim.update(
           transaction ->
               gaps.standing(transaction, source, inspection.gaps(), since, inspection.head()));
       recorded = inspection.gaps();
@@ -71,7 +74,7 @@ final class Coverage {
                       + source
                       + " is down, so its writes are not being checked.",
                   problem);
-      store.update(transaction -> findings.report(transaction, sighting));
+      claim.update(transaction -> findings.report(transaction, sighting));
       reportedProblem = problem;
       mayBeReported = true;
     }
@@ -81,7 +84,7 @@ final class Coverage {
     downSince = null;
     reportedProblem = null;
     if (mayBeReported) {
-      store.update(
+      claim.update(
           transaction ->
               findings.resolve(transaction, sighting().id(), "The stream is running again."));
       mayBeReported = false;

@@ -27,6 +27,10 @@ final class Lag {
 
   /** The time is that of the last write in the batch, if it had one. */
   synchronized void readUpTo(Position position, @Nullable Instant written) {
+    if (reached != null && reached.isAfter(position)) {
+      // A topic has gone on in another log.
+      unread.clear();
+    }
     reached = position;
     lastWrite = written;
     while (!unread.isEmpty() && !unread.getFirst().position().isAfter(position)) {

@@ -1,5 +1,7 @@
 package io.afterimage.tracker.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.afterimage.tracker.Rulebook;
 import io.afterimage.tracker.change.Batch;
 import io.afterimage.tracker.change.BatchListener;
@@ -12,6 +14,7 @@ import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Checkpoint;
 import io.afterimage.tracker.source.Reading;
 import io.afterimage.tracker.store.Store;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,13 @@ public record Pipeline(
     List<BatchListener> listeners) {
 
   /** Returns once all of it is durable, with the number of writes that have a writer. */
-  long commit(String source, Reading reading, Checkpoint checkpoint, @Nullable Position from) {
+  long commit(
+      Claim claim,
+      Reading reading,
+      Checkpoint checkpoint,
+      @Nullable Position from,
+      @Nullable Instant missedSince) {
+    String source = claim.source();
     Collection<Writes> groups = Writes.in(reading.changes());
     List<BatchListener> prepared =
         listeners.stream()
@@ -34,12 +43,13 @@ public record Pipeline(
             .toList();
     return store.write(
         transaction -> {
+          claim.check(transaction);
           for (Blindness missed : reading.missed()) {
             gaps.missed(
                 transaction,
                 source,
                 missed,
-                new Gaps.Mark(transaction.now(), from),
+                new Gaps.Mark(requireNonNullElse(missedSince, transaction.now()), from),
                 checkpoint.reached());
           }
           long named = 0;

@@ -1,10 +1,11 @@
 package io.afterimage.tracker.stream;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.tracker.Problem;
-import io.afterimage.tracker.capture.Engine;
+import io.afterimage.tracker.capture.Feed;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.Findings;
@@ -16,9 +17,12 @@ import io.afterimage.tracker.source.LogEvent;
 import io.afterimage.tracker.source.LogReader;
 import io.afterimage.tracker.source.Reading;
 import io.afterimage.tracker.source.Refusal;
+import io.afterimage.tracker.source.TopicGap;
+import io.afterimage.tracker.source.TopicPlace;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,20 +34,22 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps one source streaming, on a thread of its own. Whatever goes wrong with the database, it
- * starts a new engine from the stored checkpoint. Only a failure to commit stops the daemon.
+ * starts anew from the stored checkpoint. Only a failure to commit stops the daemon. While the
+ * source is another daemon's, the thread waits.
  */
 public final class SourceStream {
   private static final Logger LOG = LoggerFactory.getLogger(SourceStream.class);
   private static final Duration INSPECTION_INTERVAL = Duration.ofSeconds(3);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
-  private static final Duration SILENCE_TOLERATED = Duration.ofMinutes(1);
+  private static final Duration ABANDONED_AFTER = Duration.ofSeconds(20);
   private static final int GAPS_SHOWN = 100;
 
   private final String name;
   private final Database database;
   private final Pipeline pipeline;
-  private final Coverage coverage;
+  private final Feed feed;
+  private final Findings findings;
   private final Clock clock;
   private final CompletableFuture<Problem> fatal;
   private final Lag lag = new Lag();
@@ -58,10 +64,12 @@ public final class SourceStream {
   private volatile @Nullable Inspection inspection;
   private volatile boolean delivered;
   private volatile long heardNanos;
-  private Duration patience = SILENCE_TOLERATED;
+  private volatile @Nullable Instant committedAt;
+  private volatile Feed.@Nullable Turn held;
 
   public SourceStream(
       Database database,
+      Feed feed,
       Pipeline pipeline,
       Findings findings,
       Clock clock,
@@ -69,13 +77,15 @@ public final class SourceStream {
     this.name = database.config().name();
     this.database = database;
     this.pipeline = pipeline;
-    this.coverage = new Coverage(name, pipeline.store(), findings, pipeline.gaps());
+    this.feed = feed;
+    this.findings = findings;
     this.clock = clock;
     this.fatal = fatal;
     this.thread = new Thread(this::keepStreaming, "source-" + name);
   }
 
   public void start() {
+    feed.onChange(wake::release);
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler((unused, failure) -> fail(failure));
     thread.start();
@@ -93,7 +103,9 @@ public final class SourceStream {
 
   /** Whether this daemon is the one that reads the source now. */
   public boolean isHere() {
-    return true;
+    Feed.Turn turn = held;
+    return database.config().kafka() == null
+        || (turn != null && feed.turn().equals(Optional.of(turn)));
   }
 
   public SourceStatus.State state() {
@@ -126,36 +138,88 @@ public final class SourceStream {
   }
 
   private void keepStreaming() {
+    while (running()) {
+      Feed.Turn turn = feed.turn().orElse(null);
+      Claim claim = turn == null ? null : take(turn);
+      if (turn == null || claim == null) {
+        pause(INSPECTION_INTERVAL);
+        continue;
+      }
+      lag.forget();
+      held = turn;
+      try {
+        hold(turn, new Coverage(claim, findings, pipeline.gaps()));
+      } catch (Claim.Superseded e) {
+        LOG.info("Source {} has been taken by another daemon", name);
+        held = null;
+        feed.giveUp(turn);
+        Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE);
+      }
+      if (running()) {
+        held = null;
+        state = SourceStatus.State.STARTING;
+        problem = null;
+      }
+    }
+  }
+
+  /** A daemon that cannot reach Kafka leaves the source to one that evidently can. */
+  private @Nullable Claim take(Feed.Turn turn) {
+    Instant lately = clock.instant().minus(ABANDONED_AFTER);
+    if (turn.byDefault() && saved().filter(saved -> saved.at().isAfter(lately)).isPresent()) {
+      return null;
+    }
+    return pipeline
+        .store()
+        .write(
+            transaction -> {
+              Claim claim = Claim.make(pipeline.store(), transaction, name);
+              pipeline.listeners().forEach(listener -> listener.onTaken(name));
+              return claim;
+            });
+  }
+
+  private void hold(Feed.Turn turn, Coverage coverage) {
     Duration pause = FIRST_PAUSE;
-    for (boolean first = true; running(); first = false) {
+    for (boolean first = true; isStill(turn); first = false) {
       Throwable failure;
       delivered = false;
       try {
-        failure = stream();
+        failure = stream(turn, coverage);
       } catch (SQLException | RuntimeException e) {
         failure = e;
       }
-      if (first && failure instanceof Refusal refusal) {
+      if (failure instanceof Claim.Superseded superseded) {
+        throw superseded;
+      }
+      // A source that only moves here must not stop one daemon of a fleet after another.
+      if (first
+          && failure instanceof Refusal refusal
+          && (database.config().kafka() == null || saved().isEmpty())) {
         fatal.complete(refusal);
       }
-      if (failure != null && running()) {
-        down(failure);
+      if (failure != null && isStill(turn)) {
+        down(coverage, failure);
         pause = delivered ? FIRST_PAUSE : Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
         pause(pause);
       }
     }
   }
 
-  /** Runs one engine, and returns what ended it, or null if it was told to stop. */
-  private @Nullable Throwable stream() throws SQLException {
-    Checkpoints.Saved saved =
-        pipeline.store().read(sql -> Checkpoints.load(sql, name)).orElse(null);
+  private Optional<Checkpoints.Saved> saved() {
+    return pipeline.store().read(sql -> Checkpoints.load(sql, name));
+  }
+
+  /** Reads for as long as it can, and returns what ended that, or null if it was told to stop. */
+  private @Nullable Throwable stream(Feed.Turn turn, Coverage coverage) throws SQLException {
+    Checkpoints.Saved saved = saved().orElse(null);
+    Checkpoint from = saved == null ? null : saved.checkpoint();
     if (saved != null) {
       lag.readUpTo(saved.checkpoint().reached(), null);
+      committedAt = saved.at();
     }
-    try (LogReader reader =
-        database.openLog(saved == null ? null : saved.checkpoint(), pipeline.store(), clock)) {
-      Optional<Blindness> lost = reader.lostBeforeStart();
+    try (LogReader reader = database.openLog(from, pipeline.store(), clock)) {
+      Optional<Blindness> lost = switched(from).or(reader::lostBeforeStart);
       if (lost.isPresent()) {
         LOG.warn("Source {}: {} {}", name, lost.get().detail(), lost.get().fix());
         lag.forget();
@@ -164,11 +228,12 @@ public final class SourceStream {
         coverage.resumedFrom(saved, lost, lost.isPresent() ? database.head() : null);
       }
       // Before any write is judged, so that no verdict is reached in ignorance of a gap.
-      inspect();
+      inspect(coverage);
       heardNanos = System.nanoTime();
       Throwable failure;
-      try (Engine engine = Engine.start(name, reader, events -> commit(reader, events))) {
-        failure = watch(engine);
+      try (Feed.Run run =
+          feed.start(reader, from, events -> commit(coverage.claim(), reader, events))) {
+        failure = watch(turn, coverage, run);
       }
       if (failure != null) {
         reader.failed(failure);
@@ -177,12 +242,21 @@ public final class SourceStream {
     }
   }
 
-  private @Nullable Throwable watch(Engine engine) throws SQLException {
-    var unused = engine.end().thenRun(wake::release);
+  private Optional<Blindness> switched(@Nullable Checkpoint from) {
+    return from != null && (from.topic() == null) != (database.config().kafka() == null)
+        ? Optional.of(
+            TopicGap.READER_SWITCHED.because(
+                "The source was switched between Kafka and the embedded engine, so writes around that time may be missing."))
+        : Optional.empty();
+  }
+
+  private @Nullable Throwable watch(Feed.Turn turn, Coverage coverage, Feed.Run run)
+      throws SQLException {
+    var unused = run.end().thenRun(wake::release);
     while (true) {
       boolean woken = pause(INSPECTION_INTERVAL);
-      if (!running() || engine.end().isDone()) {
-        return engine.end().getNow(null);
+      if (!isStill(turn) || run.end().isDone()) {
+        return run.end().getNow(null);
       }
       if (delivered && state != SourceStatus.State.STREAMING) {
         coverage.streaming();
@@ -192,39 +266,43 @@ public final class SourceStream {
       } else if (problem != null) {
         coverage.down(problem, clock.instant());
       }
-      if (System.nanoTime() - heardNanos > patience.toNanos()) {
-        // The server is silent while it decodes a huge transaction, so wait longer each time.
-        patience = patience.multipliedBy(2);
-        return new Problem(
-            "The server has sent nothing, not even a heartbeat, for minutes. Check its load and the network.");
-      }
       if (!woken) {
-        inspect();
+        run.check(Duration.ofNanos(System.nanoTime() - heardNanos));
+        inspect(coverage);
       }
     }
   }
 
-  private void inspect() throws SQLException {
+  private void inspect(Coverage coverage) throws SQLException {
     Inspection latest = database.inspect();
     lag.logEndsAt(latest.head(), clock.instant());
     coverage.inspected(latest, clock.instant());
     inspection = latest;
   }
 
-  /** Runs on the engine's thread. */
-  private void commit(LogReader reader, List<LogEvent> events) throws SQLException {
+  /** Runs on the feed's thread. */
+  private void commit(Claim claim, LogReader reader, List<LogEvent> events) throws SQLException {
     heardNanos = System.nanoTime();
     Reading reading = reader.read(events);
     Checkpoint checkpoint = reading.checkpoint();
     if (checkpoint == null) {
       return;
     }
+    Instant missedSince = null;
+    if (Iterables.getLast(events, null) instanceof TopicPlace place) {
+      checkpoint = checkpoint.in(place);
+      // A topic shows what it lacks only afterwards.
+      missedSince = committedAt;
+    }
     try {
-      namedWrites.add(pipeline.commit(name, reading, checkpoint, lag.reached()));
+      namedWrites.add(pipeline.commit(claim, reading, checkpoint, lag.reached(), missedSince));
+    } catch (Claim.Superseded e) {
+      throw e;
     } catch (RuntimeException | Error e) {
       fail(e);
       throw e;
     }
+    committedAt = clock.instant();
     List<Change> changes = reading.changes();
     writes.add(changes.size());
     lag.readUpTo(
@@ -236,7 +314,7 @@ public final class SourceStream {
     }
   }
 
-  private void down(Throwable failure) {
+  private void down(Coverage coverage, Throwable failure) {
     String explanation =
         failure instanceof Problem ? Problem.describe(failure) : database.explain(failure);
     if (!explanation.equals(problem)) {
@@ -246,6 +324,10 @@ public final class SourceStream {
     problem = explanation;
     state = SourceStatus.State.DOWN;
     coverage.down(explanation, clock.instant());
+  }
+
+  private boolean isStill(Feed.Turn turn) {
+    return running() && feed.turn().equals(Optional.of(turn));
   }
 
   private void fail(Throwable failure) {

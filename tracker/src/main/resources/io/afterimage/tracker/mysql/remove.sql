@@ -44,5 +44,8 @@ SET @in_use = EXISTS (
   SELECT 1 FROM information_schema.TRIGGERS WHERE DEFINER = 'afterimage_stamp@localhost');
 SET @sql = IF(@in_use, 'DO 0', 'DROP USER IF EXISTS afterimage_stamp@localhost');
 PREPARE step FROM @sql; EXECUTE step;
+-- So does the heartbeat table of another source in Kafka.
+SET @in_use = @in_use OR EXISTS (SELECT 1 FROM information_schema.TABLES
+  WHERE TABLE_SCHEMA = 'afterimage_stamp' AND LEFT(TABLE_NAME, 10) = 'heartbeat_');
 SET @sql = IF(@in_use, 'DO 0', 'DROP DATABASE IF EXISTS afterimage_stamp');
 PREPARE step FROM @sql; EXECUTE step;

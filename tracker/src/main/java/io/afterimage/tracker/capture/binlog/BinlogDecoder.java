@@ -261,9 +261,7 @@ final class BinlogDecoder {
       truncate(query, target);
     }
     if (statement.swapsRowsIn()) {
-      out.missed(
-          BinlogGap.ROWS_SWAPPED_IN.because(
-              "A partition or tablespace was swapped in, with rows that the log does not show."));
+      out.missed(BinlogGap.swappedIn());
     }
     if (statement.fillsNewTable()) {
       statementWrite(query, target);

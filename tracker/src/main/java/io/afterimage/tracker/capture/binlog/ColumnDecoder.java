@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Turns one column's raw values into those that a sweep reads. The log's own table map gives the
  * type and character set; the table's definition adds only sign and the members of enums.
  */
-record ColumnDecoder(Column.Type type, Function<Object, @Nullable Object> decode) {
+public record ColumnDecoder(Column.Type type, Function<Object, @Nullable Object> decode) {
   private static final MySqlCharsetRegistry CHARSETS = new MySqlCharsetRegistry();
   private static final int BINARY_COLLATION = 63;
   private static final int UTF8_COLLATION = 255;
@@ -147,7 +147,8 @@ record ColumnDecoder(Column.Type type, Function<Object, @Nullable Object> decode
     return raw instanceof LocalDate ? raw.toString() : null;
   }
 
-  private static String clock(Duration time, int digits) {
+  /** A TIME as the server prints it, with this many digits after the seconds. */
+  public static String clock(Duration time, int digits) {
     Duration size = time.abs();
     String text =
         String.format(

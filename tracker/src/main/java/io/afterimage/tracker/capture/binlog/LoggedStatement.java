@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A statement that the binlog holds as text, told apart by its first words. */
-final class LoggedStatement {
+public final class LoggedStatement {
   enum Kind {
     BEGIN,
     COMMIT,
@@ -50,7 +50,7 @@ final class LoggedStatement {
   private final String sql;
   private final List<String> words = new ArrayList<>(WORDS);
 
-  LoggedStatement(String sql) {
+  public LoggedStatement(String sql) {
     this.sql = sql;
     Matcher space = SPACE.matcher(sql);
     Matcher word = WORD.matcher(sql);
@@ -96,16 +96,21 @@ final class LoggedStatement {
         : new TableId(defaultDatabase, null, name(at));
   }
 
-  boolean emptiesPartition() {
+  /** Whether it is of a kind that foreign keys cascade from. */
+  public boolean changesRows() {
+    return Set.of("UPDATE", "DELETE", "REPLACE", "INSERT", "WITH").contains(keyword(0));
+  }
+
+  public boolean emptiesPartition() {
     return says(EMPTIES_PARTITION);
   }
 
-  boolean swapsRowsIn() {
+  public boolean swapsRowsIn() {
     return says(SWAPS_ROWS_IN);
   }
 
   /** In row format the server logs CREATE TABLE ... SELECT as a plain definition, and then rows. */
-  boolean fillsNewTable() {
+  public boolean fillsNewTable() {
     return keyword(0).equals("CREATE") && says(SELECTS);
   }
 

@@ -140,13 +140,8 @@ final class LoggedTransaction {
   private void stamp(WriteRowsEventData event) {
     if (tables.get(event.getTableId()).name().schema().equals(Scope.STAMP_DATABASE)) {
       Serializable[] row = event.getRows().get(0);
-      // The rows that setup inserts have no login.
       if (row.length == 3 && row[2] instanceof byte[] user) {
-        String account = new String(user, UTF_8);
-        String login = account.substring(0, Math.max(0, account.lastIndexOf('@')));
-        if (!login.isEmpty()) {
-          out.add(new BinlogEvent.Stamp(requireNonNull(commit), login));
-        }
+        BinlogEvent.Stamp.of(requireNonNull(commit), new String(user, UTF_8)).ifPresent(out::add);
       }
     }
   }

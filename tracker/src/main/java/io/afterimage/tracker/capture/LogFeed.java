@@ -1,0 +1,61 @@
+package io.afterimage.tracker.capture;
+
+import io.afterimage.tracker.Problem;
+import io.afterimage.tracker.source.Checkpoint;
+import io.afterimage.tracker.source.LogReader;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A source whose log this daemon reads itself, with an embedded engine. */
+public final class LogFeed implements Feed {
+  private final String source;
+  private volatile Turn turn = new Turn(1, false);
+  private Duration patience = Duration.ofMinutes(1);
+
+  public LogFeed(String source) {
+    this.source = source;
+  }
+
+  @Override
+  public Optional<Turn> turn() {
+    return Optional.of(turn);
+  }
+
+  @Override
+  public void onChange(Runnable listener) {
+    // Only the stream itself ends a turn.
+  }
+
+  @Override
+  public void giveUp(Turn over) {
+    turn = new Turn(over.number() + 1, false);
+  }
+
+  @Override
+  public Run start(LogReader reader, @Nullable Checkpoint from, Feed.Sink sink) {
+    Engine engine = Engine.start(source, reader, sink);
+    return new Run() {
+      @Override
+      public CompletableFuture<Throwable> end() {
+        return engine.end();
+      }
+
+      @Override
+      public void check(Duration silence) {
+        if (silence.compareTo(patience) > 0) {
+          // The server is silent while it decodes a huge transaction, so wait longer each time.
+          patience = patience.multipliedBy(2);
+          throw new Problem(
+              "The server has sent nothing, not even a heartbeat, for minutes. Check its load and the network.");
+        }
+      }
+
+      @Override
+      public void close() {
+        engine.close();
+      }
+    };
+  }
+}

@@ -1,0 +1,213 @@
+package io.afterimage.tracker.capture.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import io.afterimage.rules.Operation;
+import io.afterimage.tracker.capture.binlog.LoggedStatement;
+import io.afterimage.tracker.change.Position;
+import io.afterimage.tracker.change.Row;
+import io.afterimage.tracker.mysql.BinlogContext;
+import io.afterimage.tracker.mysql.BinlogEvent;
+import io.afterimage.tracker.mysql.BinlogGap;
+import io.afterimage.tracker.mysql.Scope;
+import io.afterimage.tracker.source.Tags;
+import io.afterimage.tracker.source.TopicGap;
+import io.afterimage.tracker.source.TopicPlace;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MySQL's records, whose positions only rise, so one at or before the last transaction's is a
+ * repeat. The link is the count in Afterimage's heartbeat row, which skips if the topic lacks
+ * something.
+ */
+final class BinlogTransactions extends Transactions {
+  private final BinlogContext context;
+  private final BinlogTables tables;
+  private BinlogEvent.@Nullable Commit commit;
+  private String transaction = "";
+  private Position furthest = new Position("", 0);
+  private Repeats repeats = new Repeats();
+  private int ordinal;
+  private String sql = "";
+  private List<String> tags = List.of();
+  private List<BinlogEvent> pending = new ArrayList<>();
+
+  BinlogTransactions(BinlogContext context, TopicPlace start) {
+    super("mysql", BinlogValues::of, start);
+    this.context = context;
+    this.tables = new BinlogTables(context);
+  }
+
+  @Override
+  boolean isOpen() {
+    return commit != null;
+  }
+
+  @Override
+  void read(Envelope record) throws SQLException, StrangeRecord {
+    if (record.kind == Envelope.Kind.END
+        && commit != null
+        && record.transaction.equals(transaction)) {
+      end(record);
+    } else if (record.kind == Envelope.Kind.DEFINITION && record.snapshot) {
+      startedAfresh(record);
+    } else if ((record.kind == Envelope.Kind.WRITE || record.kind == Envelope.Kind.DEFINITION)
+        && enter(record)) {
+      if (record.kind == Envelope.Kind.DEFINITION) {
+        define(record);
+      } else {
+        write(record);
+      }
+      if (record.kind == Envelope.Kind.DEFINITION || record.operation == Operation.TRUNCATE) {
+        end(record);
+      }
+    }
+  }
+
+  /** A connector with no offset reads the tables' definitions, and goes on from the log's end. */
+  private void startedAfresh(Envelope record) {
+    end(record);
+    if (last != null && link != TopicPlace.NO_LINK) {
+      jumped(record, "The connector started afresh, so writes before that may be missing.");
+    }
+  }
+
+  /** Returns false for a repeat. */
+  private boolean enter(Envelope record) {
+    Position position = new Position(record.file, record.position);
+    if (last != null && !position.isAfter(last)) {
+      if (record.micros <= latestMicros || position.equals(last)) {
+        return false;
+      }
+      end(record);
+      jumped(record, "The connector went on in another log, so writes before that may be missing.");
+    }
+    // The connector does not mark where an XA transaction begins or ends, so each event is one.
+    String id = record.transaction.isEmpty() ? position.toString() : record.transaction;
+    if (commit == null || !id.equals(transaction)) {
+      end(record);
+      if (last == null) {
+        last = new Position(record.file, record.position - 1);
+        send(new BinlogEvent.Passed(last, 0, 0));
+      }
+      resumeAt(record.offset);
+      begin(record, id, position);
+    }
+    latestMicros = Math.max(latestMicros, record.micros);
+    furthest = Comparators.max(furthest, position);
+    return repeats.isNew(
+        record.position, record.order == Envelope.ABSENT ? record.row + 1 : record.order);
+  }
+
+  private void begin(Envelope record, String id, Position position) {
+    Instant time = timeOf(record);
+    // Outside a marked transaction, the connection's id is left over from another.
+    boolean local =
+        record.serverId == context.serverId() && !record.transaction.isEmpty() && record.thread > 0;
+    commit =
+        new BinlogEvent.Commit(
+            position,
+            time,
+            local ? record.thread : BinlogEvent.Commit.FOREIGN,
+            time.getEpochSecond(),
+            System.nanoTime());
+    transaction = id;
+    furthest = position;
+    repeats = new Repeats();
+    ordinal = 0;
+  }
+
+  private void write(Envelope record) throws SQLException, StrangeRecord {
+    if (record.database.equals(Scope.STAMP_DATABASE)) {
+      own(record);
+      return;
+    }
+    BinlogTables.Table table = tables.of(record);
+    if (table == null) {
+      return;
+    }
+    if (!record.sql.equals(sql)) {
+      sql = record.sql;
+      tags = Tags.MYSQL.in(sql);
+    }
+    // The row before is sent only now, so that it shares its batch with a stamp that follows it.
+    flush();
+    pending.add(
+        new BinlogEvent.Rows(
+            requireNonNull(commit),
+            ++ordinal,
+            tags,
+            table.shape(),
+            record.operation,
+            tables.causeOf(table, record),
+            List.of(new BinlogEvent.Images(record.before, record.after))));
+    wrote(record);
+  }
+
+  /** A stamp is its slot, connection and account. A heartbeat is its source and count. */
+  private void own(Envelope record) {
+    Row row = record.after;
+    if (row == null) {
+      return;
+    }
+    if (row.size() == 3 && row.get(2) instanceof String account) {
+      BinlogEvent.Stamp.of(requireNonNull(commit), account).ifPresent(pending::add);
+    } else if (row.size() == 2
+        && context.scope().source().equals(row.get(0))
+        && row.get(1) instanceof Long count) {
+      if (link != TopicPlace.NO_LINK && count > link + 1) {
+        lose(TopicGap.CONNECTOR_JUMPED.because("The topic lacks a stretch of the log."), false);
+      }
+      link = count;
+    }
+  }
+
+  private void define(Envelope record) throws SQLException, StrangeRecord {
+    LoggedStatement statement = new LoggedStatement(record.sql);
+    if (!context.scope().watches(record.database)) {
+      return;
+    }
+    if (statement.emptiesPartition()) {
+      record.operation = Operation.TRUNCATE;
+      write(record);
+    }
+    if (statement.swapsRowsIn()) {
+      lose(BinlogGap.swappedIn(), false);
+    }
+    if (statement.fillsNewTable()) {
+      lose(
+          BinlogGap.STATEMENT_FORMAT.because(
+              "A new table was filled by a statement, logged without its rows."),
+          false);
+    }
+  }
+
+  private void end(Envelope record) {
+    if (commit == null) {
+      return;
+    }
+    if (ordinal > 0) {
+      wrote(record);
+    }
+    commit = null;
+    last = furthest;
+    send(new BinlogEvent.Passed(furthest, 0, 0));
+  }
+
+  private void send(BinlogEvent event) {
+    pending.add(event);
+    flush();
+  }
+
+  private void flush() {
+    if (!pending.isEmpty()) {
+      add(new BinlogEvent.Chunk(pending));
+      pending = new ArrayList<>(2);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.afterimage.tracker.mysql;
+
+import io.afterimage.tracker.Problem;
+import io.afterimage.tracker.source.Diagnosis;
+import io.afterimage.tracker.source.SourceConfig;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * A counter that Afterimage raises for a source in Kafka. The stock connector tells its position
+ * only with a row, so this row is what shows that the topic has passed a place in an idle server's
+ * log.
+ */
+final class Heartbeat {
+  private static final Set<Integer> NOT_SET_UP = Set.of(1044, 1049, 1142, 1146);
+  private static final Set<Integer> READ_ONLY = Set.of(1290, 1836);
+  private static final Pattern WRITES =
+      Pattern.compile("GRANT .*\\b(?:ALL|INSERT|UPDATE|DELETE|DROP|EXECUTE|ALTER)\\b.* ON .*");
+
+  private Heartbeat() {}
+
+  static String tableOf(SourceConfig config) {
+    return Sql.name(
+        Scope.STAMP_DATABASE, "heartbeat_" + SetupScript.idOf(new Catalog.Name("", config.name())));
+  }
+
+  static void beat(Connection server, SourceConfig config, Binlogs.Status status)
+      throws SQLException {
+    if (status.ignored().contains(Scope.STAMP_DATABASE)
+        || (!status.only().isEmpty() && !status.only().contains(Scope.STAMP_DATABASE))) {
+      throw new Problem(
+          "The server leaves the database afterimage_stamp out of its binary log, so the topic cannot show how far it is. Remove binlog-do-db and binlog-ignore-db from the server's options.");
+    }
+    server.setReadOnly(false);
+    try (Statement statement = server.createStatement()) {
+      statement.execute(
+          "INSERT INTO %s VALUES (%s, 1) ON DUPLICATE KEY UPDATE beat = beat + 1"
+              .formatted(tableOf(config), Sql.literal(config.name())));
+    } catch (SQLException e) {
+      if (NOT_SET_UP.contains(e.getErrorCode())) {
+        throw new Problem(missing() + " " + Failures.setupFix(config), e);
+      }
+      if (READ_ONLY.contains(e.getErrorCode())) {
+        throw new Problem(
+            "The server is read-only, but a source in Kafka needs a heartbeat row. Point the URL at the primary.",
+            e);
+      }
+      throw e;
+    } finally {
+      server.setReadOnly(true);
+    }
+  }
+
+  /** For {@code doctor}: it writes nothing. */
+  static Diagnosis diagnose(Connection server, SourceConfig config) throws SQLException {
+    try {
+      var unused = Sql.list(server, "SELECT beat FROM " + tableOf(config), row -> row.getLong(1));
+      return Diagnosis.ok("The heartbeat table is there.");
+    } catch (SQLException e) {
+      if (NOT_SET_UP.contains(e.getErrorCode())) {
+        return Diagnosis.problem(missing(), Failures.setupFix(config));
+      }
+      throw e;
+    }
+  }
+
+  private static String missing() {
+    return "The heartbeat table, which a source in Kafka needs, is missing or not granted.";
+  }
+
+  /** Whether the heartbeat is all that the login may write, so that it is nobody's candidate. */
+  static boolean isAllThatIsWritten(Connection server) throws SQLException {
+    return Sql.list(server, "SHOW GRANTS", row -> row.getString(1)).stream()
+        .filter(WRITES.asMatchPredicate())
+        .allMatch(grant -> grant.contains(" ON " + Sql.name(Scope.STAMP_DATABASE) + "."));
+  }
+}

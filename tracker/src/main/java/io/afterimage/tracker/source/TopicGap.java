@@ -1,0 +1,26 @@
+package io.afterimage.tracker.source;
+
+import io.afterimage.tracker.Json;
+
+/** Each way in which writes go unseen between a database and its Kafka topic, with its fix. */
+public enum TopicGap {
+  TOPIC_RETENTION(
+      "Raise the topic's retention.ms and retention.bytes to outlast Afterimage's downtime."),
+  TOPIC_REPLACED("None is needed if the topic was deleted or restored on purpose."),
+  CONNECTOR_JUMPED(
+      "None is needed after a planned failover or restore. Otherwise keep the connector's name, offsets and replication slot."),
+  WRONG_FORMAT(
+      "Give the connector the settings that afterimage setup SOURCE --connector prints, and let nothing else write to its topic."),
+  UNREADABLE_VALUE("None is needed: the next sweep reads those rows."),
+  READER_SWITCHED("None is needed.");
+
+  private final String fix;
+
+  TopicGap(String fix) {
+    this.fix = fix;
+  }
+
+  public Blindness because(String detail) {
+    return new Blindness(Json.word(this), null, detail, fix);
+  }
+}

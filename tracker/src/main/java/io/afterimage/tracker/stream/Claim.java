@@ -1,0 +1,47 @@
+package io.afterimage.tracker.stream;
+
+import io.afterimage.tracker.store.Store;
+import io.afterimage.tracker.store.Transaction;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * This daemon's right to store what it reads from a source. It lasts until any daemon makes
+ * another, so one that has missed the news of a move can store nothing more.
+ */
+record Claim(Store store, String source, String token) {
+  /** Another daemon has taken the source. The transaction is undone, and no harm is done. */
+  static final class Superseded extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  static Claim make(Store store, Transaction transaction, String source) {
+    String token = UUID.randomUUID().toString();
+    transaction.sql().execute("DELETE FROM source_owner WHERE source = ?", source);
+    transaction
+        .sql()
+        .execute("INSERT INTO source_owner (source, token) VALUES (?, ?)", source, token);
+    return new Claim(store, source, token);
+  }
+
+  /** Must come first in a transaction, since listeners' memory is not rolled back. */
+  void check(Transaction transaction) {
+    if (transaction
+        .sql()
+        .select("SELECT 1 FROM source_owner WHERE source = ? AND token = ?", source, token)
+        .mapTo(Integer.class)
+        .findOne()
+        .isEmpty()) {
+      throw new Superseded();
+    }
+  }
+
+  /** {@link Store#update}, for as long as the claim lasts. */
+  void update(Consumer<Transaction> work) {
+    store.update(
+        transaction -> {
+          check(transaction);
+          work.accept(transaction);
+        });
+  }
+}
