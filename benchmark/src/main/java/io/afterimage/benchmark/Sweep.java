@@ -2,9 +2,11 @@ package io.afterimage.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.TestDatabase;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,6 +35,7 @@ final class Sweep {
                 options.describe(),
                 SEARCHES));
     int next = People.LIVING + 1;
+    long rested = System.nanoTime();
     for (int round = 0; round < options.rounds; round++) {
       for (int people : options.people) {
         int first = next;
@@ -45,8 +48,11 @@ final class Sweep {
                             .forEach(person -> search(bench, person)))
                 / SEARCHES
                 * people;
+        // After a sweep the daemon rests for as long again, which is no part of the next one.
+        Uninterruptibles.sleepUninterruptibly(rested - System.nanoTime(), TimeUnit.NANOSECONDS);
         double imported = Bench.secondsOf(() -> People.erase(watcher.api(), first, people));
         double swept = imported + Bench.secondsOf(() -> People.awaitVerdicts(watcher.api()));
+        rested = System.nanoTime() + (long) (swept * 1e9);
         figures.add(row, "Seconds", swept);
         figures.add(row, "Of them, import", imported);
         figures.add(row, "Seconds with LIKE", like);

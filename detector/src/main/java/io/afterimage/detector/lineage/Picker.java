@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.primitives.Ints;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.Batch;
 import io.afterimage.tracker.change.BatchListener;
@@ -193,19 +194,10 @@ final class Picker implements BatchListener {
   private Row trimmed(Row row) {
     @Nullable Object[] values = new Object[row.size()];
     for (int i = 0; i < values.length; i++) {
-      int size = sizeOf(row.get(i));
+      int size = Ints.saturatedCast(Row.bytesOf(row.get(i)));
       values[i] = size > Specimen.LONGEST ? null : row.get(i);
       bytes += BYTES_PER_CELL + (size > Specimen.LONGEST ? 0 : size);
     }
     return new Row(values);
-  }
-
-  private static int sizeOf(@Nullable Object value) {
-    if (value instanceof List<?> elements) {
-      return elements.stream().mapToInt(element -> BYTES_PER_CELL + sizeOf(element)).sum();
-    }
-    return value instanceof String text
-        ? text.length()
-        : value instanceof byte[] binary ? binary.length : 0;
   }
 }

@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Ints;
 import io.afterimage.detector.inspect.Contents;
 import io.afterimage.detector.inspect.EntryInspector;
-import io.afterimage.detector.inspect.RowInspector;
 import io.afterimage.detector.store.Chunk;
 import io.afterimage.detector.store.Entry;
 import io.afterimage.detector.store.SweptStore;
@@ -14,7 +13,6 @@ import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.source.TableReader;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -46,7 +44,6 @@ final class Reader {
   private final Workshop workshop;
   private final Sites sites;
   private final Loop loop;
-  private final RowInspector inspector;
   private final int mostRows;
   private int chunkRows;
   private int rowsRead;
@@ -56,32 +53,22 @@ final class Reader {
     this.workshop = workshop;
     this.sites = sites;
     this.loop = loop;
-    inspector = new RowInspector(workshop.knowledge());
     mostRows = Ints.constrainToRange(workshop.config().rowsPerSecond() / 5, 1, MOST_ROWS);
   }
 
   Haul search(TableReader.Relation relation, @Nullable String cursor) throws Unreadable {
     Layout layout = workshop.layouts().of(relation.shape(), workshop.ownership());
-    Instant now = workshop.now();
+    Search search = new Search(workshop, layout);
+    List<Search.Yield> yields = new ArrayList<>();
+    Haul chunk = scan(relation, cursor, search::add, () -> yields.addAll(search.finish()));
     List<Spot> spots = new ArrayList<>();
     List<Contents.Holding> holdings = new ArrayList<>();
     Set<String> passedOver = new LinkedHashSet<>();
-    Haul chunk =
-        scan(
-            relation,
-            cursor,
-            row -> {
-              Contents contents = inspector.inspect(layout, row, now);
-              contents
-                  .matches()
-                  .forEach(
-                      match ->
-                          spots.add(Spot.of(layout, row, match, workshop.tracker().rowKeys())));
-              holdings.addAll(contents.holdings());
-              contents
-                  .unopened()
-                  .forEach(column -> passedOver.add(unopened(layout.place() + "." + column)));
-            });
+    for (Search.Yield row : yields) {
+      spots.addAll(row.spots());
+      holdings.addAll(row.holdings());
+      row.unopened().forEach(column -> passedOver.add(unopened(layout.place() + "." + column)));
+    }
     return new Haul(chunk.rows(), spots, holdings, passedOver, chunk.next());
   }
 
@@ -120,6 +107,12 @@ final class Reader {
   /** Hands over a chunk's rows. Chunks grow and shrink so that each query stays short. */
   Haul scan(TableReader.Relation relation, @Nullable String cursor, Consumer<Row> each)
       throws Unreadable {
+    return scan(relation, cursor, each, () -> {});
+  }
+
+  private Haul scan(
+      TableReader.Relation relation, @Nullable String cursor, Consumer<Row> each, Runnable atEnd)
+      throws Unreadable {
     Sites.requireReadable(relation);
     if (!relation.id().equals(lastRelation)) {
       lastRelation = relation.id();
@@ -130,7 +123,12 @@ final class Reader {
     String next =
         sites.ask(
             relation.shape().name().source(),
-            reader -> reader.scan(relation, cursor, chunkRows, each.andThen(row -> rowsRead++)));
+            reader -> {
+              String after =
+                  reader.scan(relation, cursor, chunkRows, each.andThen(row -> rowsRead++));
+              atEnd.run();
+              return after;
+            });
     long took = watch.elapsed().toMillis();
     if (took < QUICK_MILLIS || took > SLOW_MILLIS) {
       chunkRows =

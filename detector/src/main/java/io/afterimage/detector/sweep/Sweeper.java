@@ -5,6 +5,8 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.afterimage.detector.erasure.FormerValues;
+import io.afterimage.detector.erasure.Roster;
+import io.afterimage.detector.erasure.Stage;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.Findings;
@@ -29,6 +31,9 @@ public final class Sweeper implements Loop.Chore {
   private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
   private static final Duration LATEST_RETRY = Duration.ofMinutes(5);
   private static final int RETRY_REST = 4;
+  private static final Duration LULL = Duration.ofMillis(300);
+  private static final int MOST_LULLS = 50;
+  private static final int RUSH = 500;
   private static final String GAP = "unswept";
   private static final Channel<Progress> PROGRESS = new Channel<>("sweep", Progress.class);
 
@@ -58,6 +63,9 @@ public final class Sweeper implements Loop.Chore {
     if (stored.isEmpty() && (System.nanoTime() - restUntil < 0 || due().scope.isEmpty())) {
       return false;
     }
+    if (stored.isEmpty()) {
+      awaitLull(loop);
+    }
     mayResume = true;
     Pass pass = stored.orElseGet(() -> workshop.store().write(this::begin));
     Stopwatch watch = Stopwatch.createStarted();
@@ -78,6 +86,18 @@ public final class Sweeper implements Loop.Chore {
     // A steady flow of erasures must not keep the databases busy all the time.
     restUntil = System.nanoTime() + Comparators.min(watch.elapsed(), LONGEST_REST).toNanos();
     return true;
+  }
+
+  /** People who arrive by the thousand, as in an import, would else need a second sweep. */
+  private void awaitLull(Loop loop) {
+    Roster roster = workshop.knowledge().roster();
+    int waiting = 0;
+    for (int lulls = 0;
+        lulls < MOST_LULLS && roster.count(Stage.SWEEPING) >= waiting + RUSH;
+        lulls++) {
+      waiting = roster.count(Stage.SWEEPING);
+      loop.pause(LULL);
+    }
   }
 
   private Optional<Pass> stored() {

@@ -1,5 +1,6 @@
 package io.afterimage.tracker.mysql;
 
+import com.google.common.math.IntMath;
 import io.afterimage.tracker.change.Column;
 import io.afterimage.tracker.jdbc.SqlColumn;
 import java.math.BigDecimal;
@@ -108,10 +109,23 @@ final class MySqlColumn implements SqlColumn {
     try {
       return dataType.equals("date")
           ? LocalDate.parse(text).toString()
-          : LocalDateTime.parse(text.replace(' ', 'T')).toInstant(ZoneOffset.UTC);
+          : dateTime(text).toInstant(ZoneOffset.UTC);
     } catch (DateTimeException impossibleDate) {
       return null;
     }
+  }
+
+  /** Reads 2000-01-01 00:00:00 and any fraction. A formatter took a fifth of a sweep. */
+  private static LocalDateTime dateTime(String text) {
+    String fraction = text.length() > 20 ? text.substring(20) : "0";
+    return LocalDateTime.of(
+        Integer.parseInt(text, 0, 4, 10),
+        Integer.parseInt(text, 5, 7, 10),
+        Integer.parseInt(text, 8, 10, 10),
+        Integer.parseInt(text, 11, 13, 10),
+        Integer.parseInt(text, 14, 16, 10),
+        Integer.parseInt(text, 17, 19, 10),
+        Integer.parseInt(fraction) * IntMath.pow(10, 9 - fraction.length()));
   }
 
   /** The text is null for a zero date in a key. */

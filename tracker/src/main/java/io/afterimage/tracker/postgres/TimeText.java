@@ -5,12 +5,20 @@ import java.time.ZoneOffset;
 
 /** Reads dates and timestamps as the server prints them. A formatter takes five times as long. */
 final class TimeText {
+  private static final int SECONDS_END = "2000-01-01 00:00:00".length();
+
   private TimeText() {}
 
   /** RFC 3339 in UTC, or {@code infinity} or {@code -infinity}. A date is its midnight. */
   static String normalise(String printed) {
     if (printed.endsWith("infinity")) {
       return printed;
+    }
+    if (printed.length() >= SECONDS_END && printed.charAt(4) == '-' && !printed.endsWith("C")) {
+      int end = printed.length() - (printed.endsWith("+00") ? "+00".length() : 0);
+      if (printed.lastIndexOf('+', end - 1) < 0 && printed.indexOf('-', SECONDS_END) < 0) {
+        return respell(printed, end);
+      }
     }
     boolean ancient = printed.endsWith(" BC");
     int end = printed.length() - (ancient ? " BC".length() : 0);
@@ -35,6 +43,14 @@ final class TimeText {
     return date.atTime(pair(printed, at + 7), pair(printed, at + 10), pair(printed, at + 13), nanos)
         .toInstant(zone == end ? ZoneOffset.UTC : ZoneOffset.of(printed.substring(zone, end)))
         .toString();
+  }
+
+  /** A time of our era in UTC needs no arithmetic. Fractions come in threes of digits. */
+  private static String respell(String printed, int end) {
+    int digits = Math.max(0, end - SECONDS_END - 1);
+    return printed.substring(0, end).replace(' ', 'T')
+        + "0".repeat(Math.floorMod(-digits, 3))
+        + "Z";
   }
 
   private static int pair(String text, int at) {
