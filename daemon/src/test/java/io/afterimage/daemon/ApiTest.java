@@ -223,6 +223,7 @@ class ApiTest {
           {"reason": "a"} {} | not valid JSON
           {"reason": "a", "reason": "b"} | repeats a field
           {"reason": " "} | reason is empty
+          {"reason": "a\\u0000"} | no NUL character
           {"reason": ["ann@example.com"]} | reason must be text
           {"reason": "a", "untill": null} | did you mean until?
           {"reason": "a", "until": "ann@example.com"} | until must be an RFC 3339 time

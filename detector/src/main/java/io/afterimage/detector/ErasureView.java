@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key masked if it may be personal; null for a guest
  * @param verdict null until a sweep has looked, and once it is cancelled
+ * @param rereading whether a place is due to be read again now, which may change the verdict
  * @param reasons why it is not clean yet
  * @param nextStepAt when its grace or settling ends
  * @param deadline the last second of its last day; null for an imported one
@@ -34,6 +35,7 @@ public record ErasureView(
     @Nullable String key,
     State state,
     @Nullable Verdict verdict,
+    boolean rereading,
     Basis basis,
     List<String> reasons,
     Trigger trigger,

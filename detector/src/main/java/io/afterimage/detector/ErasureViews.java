@@ -190,6 +190,7 @@ public final class ErasureViews {
         erasure.shownKey(keyring, tracker.rowKeys()).orElse(null),
         stateOf(stage, gap),
         verdictOf(stage, gap, traces),
+        traces.stream().anyMatch(Trace::isDueAtOnce),
         erasure.identified() ? ErasureView.Basis.IDENTIFIERS : ErasureView.Basis.KEY_ONLY,
         reasons,
         erasure.trigger(),

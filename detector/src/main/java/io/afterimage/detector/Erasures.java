@@ -33,17 +33,24 @@ public final class Erasures {
   private final Judge judge;
   private final Casework casework;
   private final Vocabulary vocabulary;
+  private final SubjectKeys keys;
 
   Erasures(Workshop workshop, Judge judge, Casework casework) {
     this.casework = casework;
     this.workshop = workshop;
     this.judge = judge;
     vocabulary = workshop.knowledge().vocabulary();
+    keys = new SubjectKeys(workshop);
   }
 
   /** Checks a request, and changes nothing. Throws a {@link Rejection} that quotes no value. */
   public Applicant check(ErasureRequest request) {
-    return new Applicant(request, workshop.tracker().rulebook().ownership(), vocabulary);
+    Applicant applicant =
+        new Applicant(request, workshop.tracker().rulebook().ownership(), vocabulary);
+    if (applicant.key != null) {
+      applicant.key = keys.spell(applicant.subject, applicant.key);
+    }
+    return applicant;
   }
 
   /** Throws a {@link Rejection} unless the ownership file declares the subject. */

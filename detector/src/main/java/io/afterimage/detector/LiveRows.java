@@ -2,23 +2,33 @@ package io.afterimage.detector;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.detector.subject.Declarations;
 import io.afterimage.detector.subject.Layout;
 import io.afterimage.detector.subject.Link;
 import io.afterimage.detector.subject.SubjectRows;
 import io.afterimage.detector.sweep.Workshop;
+import io.afterimage.rules.Subject;
 import io.afterimage.tracker.Problem;
+import io.afterimage.tracker.change.Column;
+import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.TableReader;
 import io.afterimage.tracker.stream.SourceStatus;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads a person's rows when the API opens their erasure, before any clean-up has touched them. */
 final class LiveRows {
   private static final Logger LOG = LoggerFactory.getLogger(LiveRows.class);
+
+  private interface Visitor {
+    void visit(String source, TableReader tables) throws SQLException;
+  }
 
   private final Workshop workshop;
 
@@ -28,20 +38,51 @@ final class LiveRows {
 
   /** What cannot be read now is left to the stream and the first sweep. */
   void read(Applicant applicant) {
+    visit(applicant.subject, (source, tables) -> read(applicant, source, tables));
+  }
+
+  /** False also if the subject's table cannot be looked at now. */
+  boolean hasNumericKey(Subject subject) {
+    Set<Column.Type> types = EnumSet.noneOf(Column.Type.class);
+    boolean sawAll =
+        visit(
+            subject,
+            (source, tables) -> {
+              for (TableReader.Relation relation : tables.relations()) {
+                TableShape shape = relation.shape();
+                int key = shape.indexOf(subject.key());
+                if (key >= 0 && subject.table().matches(shape.name())) {
+                  types.add(shape.columns().get(key).type());
+                }
+              }
+            });
+    return sawAll && types.equals(Set.of(Column.Type.NUMBER));
+  }
+
+  /** Returns whether every source that may hold the subject's table could be read. */
+  @CanIgnoreReturnValue
+  private boolean visit(Subject subject, Visitor visitor) {
+    boolean all = true;
     for (SourceStatus source : workshop.tracker().sources()) {
-      if (source.state() != SourceStatus.State.DOWN
-          && Declarations.mayLieIn(applicant.subject.table(), source.name())) {
-        Database database = requireNonNull(workshop.tracker().databases().get(source.name()));
-        try (TableReader tables = database.openTables(null)) {
-          read(applicant, source.name(), tables);
-        } catch (SQLException | Problem e) {
-          LOG.warn(
-              "Source {}: a subject's row could not be read now. {}",
-              source.name(),
-              database.explain(e));
-        }
+      if (!Declarations.mayLieIn(subject.table(), source.name())) {
+        continue;
+      }
+      if (source.state() == SourceStatus.State.DOWN) {
+        all = false;
+        continue;
+      }
+      Database database = requireNonNull(workshop.tracker().databases().get(source.name()));
+      try (TableReader tables = database.openTables(null)) {
+        visitor.visit(source.name(), tables);
+      } catch (SQLException | Problem e) {
+        all = false;
+        LOG.warn(
+            "Source {}: a subject's table could not be read now. {}",
+            source.name(),
+            database.explain(e));
       }
     }
+    return all;
   }
 
   private void read(Applicant applicant, String source, TableReader tables) throws SQLException {

@@ -189,6 +189,65 @@ class CaseworkTest {
   }
 
   @Test
+  void aServiceWaitsForThoseNamedInAfterEvenWhenTheyFail() {
+    String id = office.open("sender", 1);
+    office.await(() -> assertThat(office.polled("customs")).contains(id));
+    for (int i = 0; i < 3; i++) {
+      api.post("/api/v1/erasures/" + id + "/tasks/customs", "{\"state\": \"failed\"}").json();
+    }
+    assertThat(office.findings(id, "task_failed")).containsExactly("critical open");
+    assertThat(office.polled("post")).isEmpty();
+
+    office.cli("tasks", "done", "customs", id);
+    assertThat(office.polled("post")).containsExactly(id);
+  }
+
+  @Test
+  void aNumericKeyIsSpeltAsItsColumnDoesOrRefused() {
+    api.post("/api/v1/holds", "{\"subject\": \"payer\", \"key\": \"0077\", \"reason\": \"audit\"}")
+        .json();
+    JsonNode erasure = office.erasure(office.open("payer", "+77.0"));
+    assertThat(erasure.get("key").asText()).isEqualTo("77");
+    assertThat(erasure.get("holds")).hasSize(1);
+
+    for (String route : List.of("erasures", "holds")) {
+      for (String key : List.of("abc", "4.5", "7e1")) {
+        Api.Reply reply =
+            api.post(
+                "/api/v1/" + route,
+                Json.write(Map.of("subject", "payer", "key", key, "reason", "audit")));
+        assertThat(reply.status()).isEqualTo(400);
+        assertThat(reply.body())
+            .contains("key must be a whole number", office.source.table("payers.id"));
+      }
+    }
+  }
+
+  @Test
+  void anExportKeepsTextKeysAsTheyAreAndFromRunningAsFormulas() {
+    for (String key : List.of("007", "-5", "=1+1", "@SUM(A1,A2)", "'quoted")) {
+      office.await(office.open("vendor", key), "/state", "processing");
+      office.clock.advance(Duration.ofHours(1));
+    }
+    assertThat(office.cli("erasures", "export", "--subject", "vendor"))
+        .contains(",007,", ",-5,", ",'=1+1,", ",\"'@SUM(A1,A2)\",", ",''quoted,");
+    assertThat(office.cli("erasures", "export", "--subject", "vendor", "--json"))
+        .contains("\"=1+1\"");
+  }
+
+  @Test
+  void aNulCharacterIsRefusedBeforeItReachesTheState() {
+    assertThat(
+            List.of(
+                api.get("/api/v1/findings/a%00"),
+                api.get("/api/v1/findings?table=a%00"),
+                api.post("/api/v1/tasks/pause", "{\"reason\": \"a\\u0000\"}"),
+                api.post("/api/v1/erasures", "{\"subject\": \"vendor\", \"key\": \"a\\u0000b\"}")))
+        .extracting(Api.Reply::status)
+        .containsOnly(400);
+  }
+
+  @Test
   void anOpenOrderBlocksWithAReasonForThePerson() {
     office.database.execute("INSERT INTO orders VALUES (1, 'paid'), (2, 'delivered')");
     String blocked = office.open("buyer", 1);

@@ -43,6 +43,7 @@ final class PrivacyOffice implements AutoCloseable {
             "authors",
             "leavers",
             "payers",
+            "senders",
             "testers",
             "trainees")) {
       database.execute(
@@ -52,6 +53,8 @@ final class PrivacyOffice implements AutoCloseable {
     }
     database.execute(
         "CREATE TABLE subscribers (email text PRIMARY KEY)",
+        "CREATE TABLE vendors (code text PRIMARY KEY, email text)",
+        "CREATE TABLE parcels (sender_id int)",
         "CREATE TABLE likes (user_id int)",
         "CREATE TABLE orders (buyer_id int, status text)",
         "CREATE TABLE invoices (id int PRIMARY KEY, billing_email text, issued_at date)",
@@ -85,8 +88,12 @@ final class PrivacyOffice implements AutoCloseable {
           stray: {logins: [%s], erase_via: poll}
           content: {logins: [%s], erase_via: handler}
           billing: {logins: [c]}
+          customs: {logins: [d], erase_via: poll}
+          post: {logins: [e], erase_via: poll, after: [customs]}
         datasets:
           users: {owner: identity, mode: observe, tables: [$.users, $.subscribers, $.testers]}
+          senders: {owner: customs, mode: observe, tables: [$.senders]}
+          parcels: {owner: post, mode: observe, tables: [$.parcels]}
           likes: {owner: social, mode: observe, tables: [$.likes]}
           posts: {owner: content, mode: observe, tables: [$.posts]}
           invoices: {owner: billing, mode: observe, tables: [$.invoices], retain: {reason: "tax <law>", from: issued_at, for: 20d}}
@@ -102,6 +109,8 @@ final class PrivacyOffice implements AutoCloseable {
           payer: {table: $.payers, KEYED, settle: 0s}
           tester: {table: $.testers, KEYED, grace: 7d, drill: {key: 1}}
           trainee: {table: $.trainees, KEYED, drill: {key: 1, every: 30d}}
+          sender: {table: $.senders, KEYED, references: [$.parcels.sender_id]}
+          vendor: {table: $.vendors, key: code, identifiers: {email: email}}
           subscriber: {table: $.subscribers, key: email, identifiers: {email: email}}
         """
             .formatted(stray.name(), content.name())

@@ -10,6 +10,7 @@ import io.afterimage.testservers.RedisServer;
 import io.afterimage.testservers.SearchServer;
 import io.afterimage.testservers.TestDatabase;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,19 @@ class StoresTest {
                   assertThat(estate.api().findings("kind=residue"))
                       .map(Api.FindingItem::count)
                       .containsExactly(4L));
+      assertThat(estate.api().findings("kind=residue"))
+          .map(Api.FindingItem::owner)
+          .containsExactly("platform");
+      assertThat(estate.api().items("tasks", "service=platform"))
+          .singleElement()
+          .satisfies(
+              task -> {
+                assertThat(task.at("/tables/0/table").asText()).isEqualTo("cache");
+                assertThat(task.at("/tables/0/patterns"))
+                    .map(JsonNode::asText)
+                    .containsExactly("user:{key}", "session:{key}:*");
+                assertThat(task.at("/found/0/count").asInt()).isEqualTo(4);
+              });
       String finding = estate.api().findings("kind=residue").get(0).id();
       assertThat(estate.cli("findings", "locate", finding).orThrow().out())
           .contains("user:42", "session:42:phone", "feed:7", "throttle:mira.holt@example.org")
@@ -71,6 +85,8 @@ class StoresTest {
       cache.run("SET profile:latest mira.holt@example.org");
       estate.api().post("/api/v1/sweep", "{}").json();
       await(first, "residue");
+      cache.run("DEL profile:latest");
+      assertThat(Commands.at(estate, "erasures", "complete", first, "--wait")).contains("clean");
       assertThat(estate.leaks(PLANTED)).isEmpty();
     }
   }
@@ -123,25 +139,37 @@ class StoresTest {
     estate.configure("stores: {%s: {url: '%s'}}".formatted(store, url));
     estate.ownership(
         """
+        services:
+          platform: {erase_via: poll, stores: [%s]}
         subjects:
           user:
             table: main.public.users
             key: id
             identifiers: {email: email, nickname: name, avatar: token}
             settle: 0s
-            store_keys: {%s: %s}
+            store_keys: {%1$s: %2$s}
         """
             .formatted(store, keys));
     estate.setup();
     estate.startProcess();
   }
 
+  /** The store's service says that it is done, and deletes nothing. */
   private String erase(int key) {
     database.execute("DELETE FROM users WHERE id = " + key);
-    return eventually()
-        .until(() -> estate.api().erasures("key=" + key), found -> !found.isEmpty())
-        .get(0)
-        .id();
+    String id =
+        eventually()
+            .until(
+                () ->
+                    estate.api().items("tasks", "service=platform").stream()
+                        .filter(task -> task.path("key").asInt() == key)
+                        .findFirst(),
+                Optional::isPresent)
+            .orElseThrow()
+            .path("erasure")
+            .asText();
+    Commands.at(estate, "tasks", "done", "platform", id);
+    return id;
   }
 
   @CanIgnoreReturnValue

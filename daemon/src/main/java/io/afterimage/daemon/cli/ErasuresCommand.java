@@ -72,7 +72,9 @@ final class ErasuresCommand extends ErasureList {
       ApiClient api = api();
       ErasureView erasure = fetch(api);
       String said = "";
-      while (waits && erasure.verdict() == null && erasure.state() != State.CANCELLED) {
+      while (waits
+          && (erasure.verdict() == null || erasure.rereading())
+          && erasure.state() != State.CANCELLED) {
         Progress running = api.get(ApiPath.of("sweep"), SweepStatus.class).running();
         String news =
             running == null || erasure.state() != State.VERIFYING

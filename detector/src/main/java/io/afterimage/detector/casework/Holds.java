@@ -3,6 +3,7 @@ package io.afterimage.detector.casework;
 import com.google.common.collect.ListMultimap;
 import io.afterimage.detector.Applicant;
 import io.afterimage.detector.Erasures;
+import io.afterimage.detector.SubjectKeys;
 import io.afterimage.detector.erasure.Edits;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.Lifecycle;
@@ -12,6 +13,7 @@ import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.history.Deed;
 import io.afterimage.detector.history.History;
 import io.afterimage.detector.task.Tasks;
+import io.afterimage.rules.Subject;
 import io.afterimage.tracker.Rejection;
 import io.afterimage.tracker.store.Page;
 import io.afterimage.tracker.store.Transaction;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -45,11 +48,13 @@ public final class Holds implements Lifecycle.Gate {
   private final HoldTable table;
   private final Cases cases;
   private final Tasks tasks;
+  private final SubjectKeys keys;
 
   public Holds(Desk desk, Cases cases, Tasks tasks) {
     this.desk = desk;
     this.cases = cases;
     this.tasks = tasks;
+    keys = new SubjectKeys(desk.workshop());
     table = new HoldTable(desk.tracker().keyring());
   }
 
@@ -99,6 +104,7 @@ public final class Holds implements Lifecycle.Gate {
   public Hold place(HoldRequest request, String by) {
     String reason = History.checked(request.reason());
     Instant until = request.until();
+    Function<Edits, Erasure> whom = personOf(request);
     return desk.edit(
         edits -> {
           Transaction transaction = edits.transaction();
@@ -108,7 +114,7 @@ public final class Holds implements Lifecycle.Gate {
             throw invalid(
                 "until must lie in the next 100 years; leave it out for a hold that lasts until it is released.");
           }
-          Erasure person = personOf(request, edits);
+          Erasure person = whom.apply(edits);
           long link =
               person
                   .link()
@@ -180,17 +186,19 @@ public final class Holds implements Lifecycle.Gate {
             });
   }
 
-  private Erasure personOf(HoldRequest request, Edits edits) {
+  /** It may ask a source, so it comes before the transaction. */
+  private Function<Edits, Erasure> personOf(HoldRequest request) {
     if (request.erasure() != null && request.subject() == null && request.key() == null) {
-      return Erasures.existing(edits, request.erasure());
+      String id = request.erasure();
+      return edits -> Erasures.existing(edits, id);
     }
     String key = Applicant.keyOf(request.key());
     if (request.erasure() != null || request.subject() == null || key == null) {
       throw invalid("Give subject and key, or else erasure.");
     }
-    return desk.workshop()
-        .lifecycle()
-        .draft(Applicant.subjectNamed(request.subject(), desk.ownership()), key, Trigger.API);
+    Subject subject = Applicant.subjectNamed(request.subject(), desk.ownership());
+    String spelt = keys.spell(subject, key);
+    return edits -> desk.workshop().lifecycle().draft(subject, spelt, Trigger.API);
   }
 
   private static Rejection invalid(String message) {

@@ -132,6 +132,11 @@ public final class Trace {
             && (reported == null || best.compareTo(reported) > 0));
   }
 
+  @JsonIgnore
+  public boolean isDueAtOnce() {
+    return due == 0;
+  }
+
   /** Adds a row that a pass over the whole place has found. */
   public void found(int byPass, Spot spot) {
     if (pass != byPass) {
