@@ -13,7 +13,6 @@ import io.afterimage.tracker.Tracker;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.TableReader;
-import io.afterimage.tracker.stream.SourceStatus;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -44,8 +43,8 @@ final class Clockwork implements Loop.Chore {
       sinceUpkeep = Stopwatch.createStarted();
       tracker.store().update(former::expire);
       if (!tracker.rulebook().ownership().subjects().isEmpty()) {
-        tracker.sources().stream()
-            .filter(source -> source.state() != SourceStatus.State.DOWN)
+        tracker.standings().stream()
+            .filter(source -> !source.isDown())
             .forEach(source -> learnForeignKeys(source.name()));
       }
     }

@@ -25,7 +25,6 @@ import io.afterimage.detector.verdict.Verdict;
 import io.afterimage.rules.Dataset;
 import io.afterimage.rules.Retention;
 import io.afterimage.tracker.Tracker;
-import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.privacy.Keyring;
 import io.afterimage.tracker.store.Page;
 import io.afterimage.tracker.store.Transaction;
@@ -34,7 +33,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -255,10 +253,7 @@ public final class ErasureViews {
   }
 
   private Coverage readSoFar(Handle sql, Erasure erasure) {
-    Map<String, Position> reached = new HashMap<>();
-    tracker.sources().stream()
-        .filter(source -> source.position() != null)
-        .forEach(source -> reached.put(source.name(), source.position()));
+
     return new Coverage(
         checked(erasure, unread(erasure)),
         retained(erasure, workshop.traces().table().of(sql, erasure.number())),

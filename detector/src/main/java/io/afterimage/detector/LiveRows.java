@@ -14,7 +14,7 @@ import io.afterimage.tracker.change.Column;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.TableReader;
-import io.afterimage.tracker.stream.SourceStatus;
+import io.afterimage.tracker.stream.Standing;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
@@ -63,11 +63,11 @@ final class LiveRows {
   @CanIgnoreReturnValue
   private boolean visit(Subject subject, Visitor visitor) {
     boolean all = true;
-    for (SourceStatus source : workshop.tracker().sources()) {
+    for (Standing source : workshop.tracker().standings()) {
       if (!Declarations.mayLieIn(subject.table(), source.name())) {
         continue;
       }
-      if (source.state() == SourceStatus.State.DOWN) {
+      if (source.isDown()) {
         all = false;
         continue;
       }

@@ -82,7 +82,12 @@ public final class Api {
 
   /** An item of {@code /sources}. */
   public record SourceItem(
-      String name, String state, @Nullable String position, long writes, List<JsonNode> gaps) {}
+      String name,
+      String state,
+      @Nullable String readBy,
+      @Nullable String position,
+      long writes,
+      List<JsonNode> gaps) {}
 
   private final URI base;
   private final String token;

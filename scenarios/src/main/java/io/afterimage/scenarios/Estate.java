@@ -2,6 +2,7 @@ package io.afterimage.scenarios;
 
 import static io.afterimage.scenarios.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -99,6 +100,11 @@ public final class Estate implements AutoCloseable {
           new Peer(estate.folder.resolve("peer" + i), estate.api.token(), estate.config));
     }
     return estate;
+  }
+
+  /** The database that holds the state. */
+  TestDatabase state() {
+    return requireNonNull(state);
   }
 
   /** The daemons besides the estate's own. */

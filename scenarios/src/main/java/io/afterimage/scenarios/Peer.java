@@ -28,7 +28,9 @@ public final class Peer {
   /** Starts it, and waits until it sees every source streaming, here or elsewhere. */
   public void start() {
     ObjectNode config = shared.deepCopy();
-    config.put("ownership", "../ownership.yml");
+    config.put(
+        "ownership",
+        Files.exists(folder.resolve("ownership.yml")) ? "ownership.yml" : "../ownership.yml");
     config.withObjectProperty("http").put("listen", api.uri().getAuthority());
     Path file =
         Unchecked.get(
@@ -41,6 +43,11 @@ public final class Peer {
             folder.resolve("daemon.log"));
     process = child;
     Estate.awaitReady(api, child::requireAlive);
+  }
+
+  /** Gives it an ownership file of its own, from its next start. */
+  public void ownership(String yaml) {
+    Unchecked.run(() -> Files.writeString(folder.resolve("ownership.yml"), yaml));
   }
 
   public boolean isRunning() {

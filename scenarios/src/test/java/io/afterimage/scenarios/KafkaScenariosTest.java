@@ -10,7 +10,7 @@ import org.junit.jupiter.api.TestFactory;
 /** Every scenario file gives the same findings when stock Debezium and Kafka carry the log. */
 @Tag("long")
 class KafkaScenariosTest {
-  private static final int DAEMONS = 1;
+  private static final int DAEMONS = 2;
 
   @TestFactory
   Stream<DynamicNode> postgresql() {

@@ -1,6 +1,9 @@
 package io.afterimage.tracker;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.afterimage.rules.Ownership;
@@ -8,6 +11,7 @@ import io.afterimage.tracker.capture.Feeds;
 import io.afterimage.tracker.change.BatchListener;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.Findings;
+import io.afterimage.tracker.gap.Gap;
 import io.afterimage.tracker.gap.Gaps;
 import io.afterimage.tracker.privacy.Keyring;
 import io.afterimage.tracker.privacy.RowKeys;
@@ -23,6 +27,8 @@ import io.afterimage.tracker.stream.Checkpoints;
 import io.afterimage.tracker.stream.Pipeline;
 import io.afterimage.tracker.stream.SourceStatus;
 import io.afterimage.tracker.stream.SourceStream;
+import io.afterimage.tracker.stream.Standing;
+import io.afterimage.tracker.stream.Standings;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +42,8 @@ import java.util.function.Consumer;
 
 /** The store, the sources' streams, the registry and the findings, put together. */
 public final class Tracker implements AutoCloseable {
+  private static final int GAPS_SHOWN = 100;
+
   private final Store store;
   private final Clock clock;
   private final Keyring keyring;
@@ -48,6 +56,7 @@ public final class Tracker implements AutoCloseable {
   private final Map<String, Database> databases;
   private final Feeds feeds = new Feeds();
   private final Map<String, SourceStream> streams;
+  private final Standings standings;
   private final List<BatchListener> listeners = new CopyOnWriteArrayList<>();
   private final List<Consumer<Ownership>> reloadListeners = new CopyOnWriteArrayList<>();
   private final ScheduledExecutorService upkeep =
@@ -83,6 +92,7 @@ public final class Tracker implements AutoCloseable {
                         findings,
                         clock,
                         store.failure())));
+    standings = new Standings(store, findings, streams);
   }
 
   /**
@@ -127,7 +137,7 @@ public final class Tracker implements AutoCloseable {
         });
     streams.values().forEach(SourceStream::start);
     feeds.start();
-    Upkeep work = new Upkeep(store, findings, gaps, clock, streams);
+    Upkeep work = new Upkeep(store, findings, gaps, clock, standings);
     var unused = upkeep.scheduleWithFixedDelay(() -> orStop(work), 1, 1, TimeUnit.SECONDS);
   }
 
@@ -164,17 +174,33 @@ public final class Tracker implements AutoCloseable {
 
   /** Whether every source is streaming. */
   public boolean ready() {
-    return streams.values().stream()
-        .allMatch(stream -> stream.state() == SourceStatus.State.STREAMING);
+    return standings().stream().allMatch(Standing::isStreaming);
   }
 
+  /** How each source's stream stands. It does not read the store. */
+  public List<Standing> standings() {
+    return standings.all();
+  }
+
+  /** The same with each source's gaps. */
   public List<SourceStatus> sources() {
-    return streams.values().stream().map(SourceStream::status).toList();
+    ListMultimap<String, Gap> latest = store.read(sql -> gaps.latest(sql, GAPS_SHOWN));
+    return standings().stream()
+        .map(
+            source ->
+                SourceStatus.of(
+                    source,
+                    requireNonNull(databases.get(source.name())).config().url().kind(),
+                    latest.get(source.name())))
+        .toList();
   }
 
   /** How far a source's log has been read. */
   public Optional<Position> position(String source) {
-    return Optional.ofNullable(streams.get(source)).flatMap(SourceStream::position);
+    return Optional.of(source)
+        .filter(streams::containsKey)
+        .map(standings::of)
+        .map(Standing::position);
   }
 
   /** By source name. */

@@ -9,13 +9,14 @@ import io.afterimage.tracker.gap.Gaps;
 import io.afterimage.tracker.registry.OwnershipCheck;
 import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
-import io.afterimage.tracker.stream.SourceStatus;
-import io.afterimage.tracker.stream.SourceStream;
+import io.afterimage.tracker.stream.Standing;
+import io.afterimage.tracker.stream.Standings;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What the mere passing of time does to findings. One thread runs it, about once a second. */
 final class Upkeep implements Runnable {
@@ -26,27 +27,30 @@ final class Upkeep implements Runnable {
   private final Findings findings;
   private final Gaps gaps;
   private final Clock clock;
-  private final Map<String, SourceStream> streams;
+  private final Standings standings;
   private Instant reviewed = Instant.EPOCH;
 
-  Upkeep(
-      Store store, Findings findings, Gaps gaps, Clock clock, Map<String, SourceStream> streams) {
+  Upkeep(Store store, Findings findings, Gaps gaps, Clock clock, Standings standings) {
     this.store = store;
     this.findings = findings;
     this.gaps = gaps;
     this.clock = clock;
-    this.streams = streams;
+    this.standings = standings;
   }
 
   @Override
   public void run() {
+    if (!store.fleet().has("upkeep of findings")) {
+      return;
+    }
+    standings.reportUnread();
     Instant now = clock.instant();
     if (store.read(sql -> findings.anyLapsed(sql, now))) {
       store.update(findings::reopenLapsed);
     }
     if (now.isAfter(reviewed.plus(INTERVAL))) {
       store.update(this::resolveQuiet);
-      if (streams.values().stream().allMatch(Upkeep::isCaughtUp)) {
+      if (standings.all().stream().allMatch(Upkeep::isCaughtUp)) {
         reviewed = now;
       } else {
         reviewed = now.minus(INTERVAL).plusSeconds(5);
@@ -55,6 +59,11 @@ final class Upkeep implements Runnable {
   }
 
   private void resolveQuiet(Transaction transaction) {
+    Set<String> behind =
+        standings.all().stream()
+            .filter(source -> !isCaughtUp(source))
+            .map(Standing::name)
+            .collect(Collectors.toSet());
     for (FindingKind kind :
         Iterables.concat(
             OwnershipCheck.KINDS,
@@ -63,8 +72,7 @@ final class Upkeep implements Runnable {
       for (Finding finding :
           findings.quietSince(transaction.sql(), kind, transaction.now().minus(QUIET))) {
         // Silence proves nothing about a source that is not being read.
-        SourceStream stream = streams.get(Splitter.on('.').splitToList(finding.table()).get(0));
-        if ((stream == null || isCaughtUp(stream))
+        if (!behind.contains(Splitter.on('.').splitToList(finding.table()).get(0))
             && !gaps.lasts(transaction.sql(), finding.id())) {
           findings.resolve(transaction, finding.id(), "Not seen for seven days.");
         }
@@ -72,8 +80,7 @@ final class Upkeep implements Runnable {
     }
   }
 
-  private static boolean isCaughtUp(SourceStream stream) {
-    return stream.state() == SourceStatus.State.STREAMING
-        && stream.lag().compareTo(Duration.ofHours(1)) < 0;
+  private static boolean isCaughtUp(Standing source) {
+    return source.isStreaming() && source.lagSeconds() < Duration.ofHours(1).toSeconds();
   }
 }

@@ -6,6 +6,7 @@ import io.afterimage.daemon.status.Health;
 import io.afterimage.daemon.status.Metrics;
 import io.afterimage.tracker.Tracker;
 import io.afterimage.tracker.stream.SourceStatus;
+import io.afterimage.tracker.stream.Standing;
 import java.util.List;
 
 /** How the daemon and its sources stand. */
@@ -48,9 +49,9 @@ public final class StatusRoutes {
 
   private static Readiness readiness(Call call, Tracker tracker) {
     List<String> waiting =
-        tracker.sources().stream()
-            .filter(source -> source.state() != SourceStatus.State.STREAMING)
-            .map(SourceStatus::name)
+        tracker.standings().stream()
+            .filter(source -> !source.isStreaming())
+            .map(Standing::name)
             .toList();
     boolean ready = waiting.isEmpty() && !tracker.failure().isDone();
     call.context().status(ready ? 200 : 503);

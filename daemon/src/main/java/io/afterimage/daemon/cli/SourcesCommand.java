@@ -22,6 +22,7 @@ final class SourcesCommand extends ApiCommand {
             .column("SOURCE", SourceStatus::name)
             .column("TYPE", SourceStatus::type)
             .column("STATE", SourceStatus::state)
+            .column("READ BY", SourceStatus::readBy)
             .column("POSITION", SourceStatus::position)
             .column("LAG", source -> String.format(Locale.ROOT, "%.1fs", source.lagSeconds()))
             .column(

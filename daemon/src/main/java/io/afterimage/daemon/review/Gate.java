@@ -20,7 +20,7 @@ import io.afterimage.tracker.registry.OwnershipCheck;
 import io.afterimage.tracker.registry.TableUse;
 import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.Inventory;
-import io.afterimage.tracker.stream.SourceStatus;
+import io.afterimage.tracker.stream.Standing;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -99,8 +99,8 @@ public final class Gate {
   private List<String> catchUp() {
     List<String> problems = new ArrayList<>();
     Map<String, Position> heads = new LinkedHashMap<>();
-    for (SourceStatus source : tracker.sources()) {
-      if (source.state() != SourceStatus.State.STREAMING) {
+    for (Standing source : tracker.standings()) {
+      if (!source.isStreaming()) {
         problems.add(
             "Source %s is %s, so its writes are not being judged."
                 .formatted(source.name(), Json.word(source.state())));
@@ -126,13 +126,13 @@ public final class Gate {
   }
 
   private List<String> behind(Map<String, Position> heads) {
-    return tracker.sources().stream()
+    return tracker.standings().stream()
         .filter(
             source -> {
               Position head = heads.get(source.name());
               return head != null && (source.position() == null || head.isAfter(source.position()));
             })
-        .map(SourceStatus::name)
+        .map(Standing::name)
         .toList();
   }
 }

@@ -1,7 +1,6 @@
 package io.afterimage.daemon.status;
 
 import io.afterimage.tracker.Tracker;
-import io.afterimage.tracker.stream.SourceStatus;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -25,8 +24,8 @@ public final class Health {
     this.tracker = tracker;
     checks.add(
         () ->
-            tracker.sources().stream()
-                .filter(source -> source.state() == SourceStatus.State.DOWN)
+            tracker.standings().stream()
+                .filter(source -> source.isDown())
                 .map(source -> "Source " + source.name() + " is down.")
                 .toList());
   }

@@ -12,7 +12,6 @@ import io.afterimage.rules.Subject;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.Tracker;
 import io.afterimage.tracker.source.Database;
-import io.afterimage.tracker.stream.SourceStatus;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -152,9 +151,8 @@ final class Learner implements Loop.Chore {
   }
 
   private boolean isDown(String site) {
-    return tracker.sources().stream()
-        .anyMatch(
-            source -> source.name().equals(site) && source.state() != SourceStatus.State.STREAMING);
+    return tracker.standings().stream()
+        .anyMatch(source -> source.name().equals(site) && !source.isStreaming());
   }
 
   private void sample(Survey current, String site) throws SQLException {

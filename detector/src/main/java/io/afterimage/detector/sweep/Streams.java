@@ -7,7 +7,7 @@ import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.Tracker;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.source.Database;
-import io.afterimage.tracker.stream.SourceStatus;
+import io.afterimage.tracker.stream.Standing;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -35,8 +35,8 @@ public final class Streams {
 
   Map<String, Position> heads(Predicate<String> wanted) {
     Map<String, Position> heads = new TreeMap<>();
-    for (SourceStatus source : tracker.sources()) {
-      if (wanted.test(source.name()) && source.state() != SourceStatus.State.DOWN) {
+    for (Standing source : tracker.standings()) {
+      if (wanted.test(source.name()) && !source.isDown()) {
         Database database = requireNonNull(tracker.databases().get(source.name()));
         try {
           heads.put(source.name(), database.head());
@@ -59,9 +59,9 @@ public final class Streams {
     Set<String> passed = new HashSet<>();
     for (long wait = 10; !heads.isEmpty(); wait = Math.min(500, wait * 3 / 2)) {
       loop.pause(Duration.ofMillis(wait));
-      for (SourceStatus source : tracker.sources()) {
+      for (Standing source : tracker.standings()) {
         Position head = heads.get(source.name());
-        if (head != null && source.state() == SourceStatus.State.DOWN) {
+        if (head != null && source.isDown()) {
           heads.remove(source.name());
         } else if (head != null && source.position() != null && !head.isAfter(source.position())) {
           heads.remove(source.name());

@@ -1,5 +1,7 @@
 package io.afterimage.tracker.gap;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.FindingKind;
@@ -111,14 +113,21 @@ public final class Gaps {
         .toList();
   }
 
-  /** A source's gaps that still last, then its latest others. */
-  public List<Gap> latest(Handle sql, String source, int limit) {
-    return sql.select(
-            "SELECT content FROM gap WHERE source = ? ORDER BY CASE WHEN ended_at IS NULL THEN 0 ELSE 1 END, seq DESC LIMIT ?",
-            source,
-            limit)
-        .map((row, context) -> Json.read(row.getString(1), Gap.class))
-        .list();
+  /** By source, the gaps that still last and then the latest others. */
+  public ListMultimap<String, Gap> latest(Handle sql, int limit) {
+    return Multimaps.index(
+        sql.select(
+                """
+            SELECT content FROM (
+              SELECT content, ROW_NUMBER() OVER (
+                PARTITION BY source ORDER BY CASE WHEN ended_at IS NULL THEN 0 ELSE 1 END, seq DESC) AS place
+              FROM gap) ranked
+            WHERE place <= ? ORDER BY place
+            """,
+                limit)
+            .map((row, context) -> Json.read(row.getString(1), Gap.class))
+            .list(),
+        Gap::source);
   }
 
   private Gap report(

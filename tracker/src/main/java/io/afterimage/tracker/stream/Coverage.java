@@ -64,16 +64,7 @@ final class Coverage {
   void down(String problem, Instant now) {
     downSince = requireNonNullElse(downSince, now);
     if (!now.isBefore(downSince.plus(DOWN_TOLERATED)) && !problem.equals(reportedProblem)) {
-      Sighting sighting =
-          sighting()
-              .severity(Severity.CRITICAL)
-              .at(downSince)
-              .complete()
-              .says(
-                  "The stream of source "
-                      + source
-                      + " is down, so its writes are not being checked.",
-                  problem);
+      Sighting sighting = downSighting(source, problem, downSince);
       claim.update(transaction -> findings.report(transaction, sighting));
       reportedProblem = problem;
       mayBeReported = true;
@@ -86,12 +77,22 @@ final class Coverage {
     if (mayBeReported) {
       claim.update(
           transaction ->
-              findings.resolve(transaction, sighting().id(), "The stream is running again."));
+              findings.resolve(transaction, sighting(source).id(), "The stream is running again."));
       mayBeReported = false;
     }
   }
 
-  private Sighting sighting() {
+  static Sighting downSighting(String source, String problem, Instant since) {
+    return sighting(source)
+        .severity(Severity.CRITICAL)
+        .at(since)
+        .complete()
+        .says(
+            "The stream of source " + source + " is down, so its writes are not being checked.",
+            problem);
+  }
+
+  private static Sighting sighting(String source) {
     return new Sighting(FindingKind.COVERAGE_GAP, source, "stream_down");
   }
 }

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  * How one source's stream stands.
  *
  * @param problem why it is down, and the fix
+ * @param readBy the process id and host of the daemon that reads it; null while none does
  * @param position every transaction up to here has been judged and stored
  * @param lagSeconds the age of the oldest part of the log that is known and not yet read
  * @param retainedBytes the log that the server keeps for this reader
- * @param writes rows read since the daemon started
+ * @param writes rows that its reader has read since it started
  * @param namedWrites those of them that have a writer
  * @param gaps those that last, then the latest that have ended
  */
@@ -22,6 +23,7 @@ public record SourceStatus(
     DatabaseUrl.Kind type,
     State state,
     @Nullable String problem,
+    @Nullable String readBy,
     @Nullable Position position,
     double lagSeconds,
     long retainedBytes,
@@ -29,6 +31,21 @@ public record SourceStatus(
     long namedWrites,
     List<String> blindSpots,
     List<Gap> gaps) {
+  public static SourceStatus of(Standing stream, DatabaseUrl.Kind type, List<Gap> gaps) {
+    return new SourceStatus(
+        stream.name(),
+        type,
+        stream.state(),
+        stream.problem(),
+        stream.readBy(),
+        stream.position(),
+        stream.lagSeconds(),
+        stream.retainedBytes(),
+        stream.writes(),
+        stream.namedWrites(),
+        stream.blindSpots(),
+        gaps);
+  }
 
   /** A source that is down is tried again and again. */
   public enum State {

@@ -7,7 +7,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.capture.Feed;
 import io.afterimage.tracker.change.Change;
-import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.Findings;
 import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Checkpoint;
@@ -43,7 +42,6 @@ public final class SourceStream {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
   private static final Duration ABANDONED_AFTER = Duration.ofSeconds(20);
-  private static final int GAPS_SHOWN = 100;
 
   private final String name;
   private final Database database;
@@ -64,6 +62,7 @@ public final class SourceStream {
   private volatile @Nullable Inspection inspection;
   private volatile boolean delivered;
   private volatile long heardNanos;
+  private volatile boolean committing;
   private volatile @Nullable Instant committedAt;
   private volatile Feed.@Nullable Turn held;
 
@@ -108,33 +107,19 @@ public final class SourceStream {
         || (turn != null && feed.turn().equals(Optional.of(turn)));
   }
 
-  public SourceStatus.State state() {
-    return state;
-  }
-
-  public Duration lag() {
-    return lag.at(clock.instant());
-  }
-
-  /** Unlike {@link #status}, it does not read the store. */
-  public Optional<Position> position() {
-    return Optional.ofNullable(lag.reached());
-  }
-
-  public SourceStatus status() {
+  Standing standing() {
     Inspection latest = inspection;
-    return new SourceStatus(
+    return new Standing(
         name,
-        database.config().url().kind(),
         state,
         problem,
+        Standing.HERE,
         lag.reached(),
-        lag().toMillis() / 1000.0,
+        lag.at(clock.instant()).toMillis() / 1000.0,
         latest == null ? 0 : latest.retainedBytes(),
         writes.sum(),
         namedWrites.sum(),
-        latest == null ? List.of() : latest.blindSpots(),
-        pipeline.store().read(sql -> pipeline.gaps().latest(sql, name, GAPS_SHOWN)));
+        latest == null ? List.of() : latest.blindSpots());
   }
 
   private void keepStreaming() {
@@ -267,7 +252,8 @@ public final class SourceStream {
         coverage.down(problem, clock.instant());
       }
       if (!woken) {
-        run.check(Duration.ofNanos(System.nanoTime() - heardNanos));
+        // Waiting for the store says nothing about the source.
+        run.check(committing ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - heardNanos));
         inspect(coverage);
       }
     }
@@ -294,6 +280,7 @@ public final class SourceStream {
       // A topic shows what it lacks only afterwards.
       missedSince = committedAt;
     }
+    committing = true;
     try {
       namedWrites.add(pipeline.commit(claim, reading, checkpoint, lag.reached(), missedSince));
     } catch (Claim.Superseded e) {
@@ -301,13 +288,15 @@ public final class SourceStream {
     } catch (RuntimeException | Error e) {
       fail(e);
       throw e;
+    } finally {
+      heardNanos = System.nanoTime();
+      committing = false;
     }
     committedAt = clock.instant();
     List<Change> changes = reading.changes();
     writes.add(changes.size());
     lag.readUpTo(
         checkpoint.reached(), changes.isEmpty() ? null : changes.get(changes.size() - 1).time());
-    heardNanos = System.nanoTime();
     if (!delivered) {
       delivered = true;
       wake.release();

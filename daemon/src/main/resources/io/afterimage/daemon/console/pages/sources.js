@@ -26,6 +26,7 @@ function sourceCard(source) {
     "Rows since the start": number(source.writes),
     "Writes named": source.writes ? percent(source.named_writes, source.writes) : muted("None yet"),
     "Log position": source.position ? code(source.position) : muted("None yet"),
+    "Read by": source.read_by ? code(source.read_by) : muted("No daemon"),
   });
   return card(
     html`${source.name} ${muted(engine(source))}`,

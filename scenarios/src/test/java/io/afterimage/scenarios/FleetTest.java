@@ -1,0 +1,246 @@
+package io.afterimage.scenarios;
+
+import static io.afterimage.scenarios.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.afterimage.testservers.Engine;
+import io.afterimage.testservers.Login;
+import io.afterimage.testservers.Output;
+import java.io.IOException;
+import java.net.CookieManager;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Two daemons on one state. The peer starts first, so at first it has every duty. */
+@Tag("long")
+class FleetTest {
+  private final Estate estate = Estate.onKafka(2);
+  private final Peer peer = estate.peers().get(0);
+
+  @Test
+  void daemonsThatDieOrHangUnderLoadLoseAndDoubleNothing() {
+    try (RogueTraffic traffic = new RogueTraffic(estate)) {
+      estate.webhook().down();
+      estate.startProcess();
+      traffic.start();
+
+      for (Engine engine : Engine.values()) {
+        boolean peers = awaitOneSourceEach().equals(engine.scheme());
+        traffic.awaitTheMiddleOfATransaction(engine);
+        if (peers) {
+          peer.kill();
+        } else {
+          estate.kill();
+        }
+        Api survivor = peers ? estate.api() : peer.api();
+        eventually()
+            .until(
+                survivor::sources,
+                all ->
+                    all.stream()
+                        .allMatch(source -> isStreaming(source) && isPeers(source) != peers));
+        if (peers) {
+          peer.start();
+        } else {
+          estate.startProcess();
+        }
+      }
+
+      traffic.awaitTheMiddleOfATransaction(
+          Engine.valueOf(awaitOneSourceEach().toUpperCase(Locale.ROOT)));
+      signal("STOP");
+      try {
+        eventually()
+            .until(
+                () ->
+                    estate.state().number("SELECT count(*) FROM afterimage_state.fleet_daemon")
+                        == 1);
+        estate.catchUp();
+        traffic.stop();
+        estate.webhook().up();
+        traffic.requireExactOutcome();
+      } finally {
+        signal("CONT");
+      }
+      eventually().until(() -> !peer.isRunning());
+      assertThat(peer.log()).contains("the others took over its work");
+      traffic.requireExactOutcome();
+    }
+  }
+
+  @Test
+  void aPersonErasedThroughOneDaemonIsCaughtByTheOther() throws Exception {
+    WatchedDatabase accounts = estate.watch("accounts", Engine.POSTGRESQL.shared());
+    WatchedDatabase shop = estate.watch("shop", Engine.MYSQL.shared());
+    accounts
+        .database()
+        .execute(
+            "CREATE TABLE users (id int PRIMARY KEY, email text)",
+            "INSERT INTO users VALUES (1, 'wren.old@example.org'), (2, 'finch@example.org'), (3, 'heron@example.org')");
+    shop.database()
+        .execute(
+            "CREATE TABLE notes (id int PRIMARY KEY, body text)",
+            "CREATE TABLE orders (buyer int)");
+    Login identity = accounts.database().createWriter("identity");
+    Login content = shop.database().createWriter("content");
+    estate.configure(
+        "receivers: {erase: {type: webhook, url: '%s', secret: '%s'}}"
+            .formatted(estate.webhook().url(), estate.webhook().secret()));
+    String rules =
+        """
+        services:
+          identity: {logins: [%s]}
+          content: {logins: [%s], erase_via: erase}
+        datasets:
+          shop: {owner: %%s, tables: [%s, %s]}
+        subjects:
+          user: {table: %s, key: id, identifiers: {email: email}, settle: 0s, references: [%s]}
+        """
+            .formatted(
+                identity.name(),
+                content.name(),
+                shop.table("notes"),
+                shop.table("orders"),
+                accounts.table("users"),
+                shop.table("orders.buyer"));
+    estate.ownership(rules.formatted("content"));
+    peer.ownership(rules.formatted("content"));
+    estate.setup();
+    estate.startProcess();
+    awaitOneSourceEach();
+    List<Api> both = List.of(estate.api(), peer.api());
+
+    accounts
+        .database()
+        .execute(
+            identity,
+            "UPDATE users SET email = 'wren@example.org' WHERE id = 1",
+            "DELETE FROM users WHERE id = 1");
+    both.forEach(api -> awaitVerdict(api, "1", "clean"));
+    assertThat(estate.webhook().calls())
+        .filteredOn(call -> call.type().equals("erasure.task"))
+        .hasSize(1);
+
+    try (Connection connection = shop.database().connect(content);
+        Statement asContent = connection.createStatement()) {
+      String second =
+          estate
+              .api()
+              .post("/api/v1/erasures", "{\"subject\": \"user\", \"key\": 2}")
+              .json()
+              .path("id")
+              .asText();
+      peer.api().post("/api/v1/erasures/" + second + "/cancel", "{}").json();
+      assertThat(estate.api().erasures("key=2"))
+          .extracting(Api.ErasureItem::state)
+          .containsExactly("cancelled");
+      asContent.execute(
+          "INSERT INTO notes VALUES (1, 'Ask Wren.Old@example.org'), (2, 'Ask finch@example.org')");
+      both.forEach(api -> awaitVerdict(api, "1", "residue"));
+      assertThat(estate.api().findings("kind=reappearance"))
+          .extracting(Api.FindingItem::table, Api.FindingItem::writer, Api.FindingItem::count)
+          .containsExactly(tuple(shop.table("notes"), "content", 1L));
+      asContent.execute("DELETE FROM notes");
+      both.forEach(api -> awaitVerdict(api, "1", "clean"));
+
+      assertThat(
+              signedInAtThePeer()
+                  .send(
+                      request(estate.api(), "findings").build(),
+                      HttpResponse.BodyHandlers.discarding())
+                  .statusCode())
+          .isEqualTo(200);
+
+      // The file that only the peer has is in force at both, and stays so without the peer.
+      peer.ownership(rules.formatted("identity"));
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(estate.api().get("/healthz").body())
+                      .contains("is not the one in force"));
+      peer.kill();
+      asContent.execute("INSERT INTO notes VALUES (3, 'heron@example.org')");
+      estate.catchUp();
+      assertThat(estate.api().findings("kind=unregistered_writer"))
+          .extracting(Api.FindingItem::owner)
+          .containsExactly("identity");
+    }
+    estate
+        .api()
+        .post("/api/v1/erasures", "{\"subject\": \"user\", \"key\": 3, \"completed\": true}")
+        .json();
+    awaitVerdict(estate.api(), "3", "residue");
+    assertThat(estate.leaks(List.of("wren", "finch", "heron"))).isEmpty();
+  }
+
+  /** The daemons' logs go to the build's, where they explain a failure. */
+  @AfterEach
+  void close() {
+    try (estate) {
+      System.err.print(estate.log());
+    }
+  }
+
+  /** Returns the peer's. */
+  @CanIgnoreReturnValue
+  private String awaitOneSourceEach() {
+    return eventually()
+        .until(
+            estate.api()::sources,
+            all ->
+                all.stream().allMatch(FleetTest::isStreaming)
+                    && all.stream().filter(this::isPeers).count() == 1)
+        .stream()
+        .filter(this::isPeers)
+        .findAny()
+        .orElseThrow()
+        .name();
+  }
+
+  private static boolean isStreaming(Api.SourceItem source) {
+    return source.state().equals("streaming");
+  }
+
+  private boolean isPeers(Api.SourceItem source) {
+    return String.valueOf(source.readBy()).startsWith(peer.pid() + "@");
+  }
+
+  private static void awaitVerdict(Api api, String key, String verdict) {
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(api.erasures("key=" + key))
+                    .extracting(Api.ErasureItem::verdict)
+                    .containsExactly(verdict));
+  }
+
+  private HttpClient signedInAtThePeer() throws IOException, InterruptedException {
+    HttpClient browser = HttpClient.newBuilder().cookieHandler(new CookieManager()).build();
+    HttpRequest signIn =
+        request(peer.api(), "session")
+            .header("Authorization", "Bearer " + peer.api().token())
+            .POST(HttpRequest.BodyPublishers.noBody())
+            .build();
+    assertThat(browser.send(signIn, HttpResponse.BodyHandlers.discarding()).statusCode())
+        .isEqualTo(200);
+    return browser;
+  }
+
+  private static HttpRequest.Builder request(Api api, String path) {
+    return HttpRequest.newBuilder(api.uri().resolve("/api/v1/" + path));
+  }
+
+  private void signal(String name) {
+    Output.of(new ProcessBuilder("sh", "-c", "kill -" + name + " " + peer.pid()), "").orThrow();
+  }
+}
