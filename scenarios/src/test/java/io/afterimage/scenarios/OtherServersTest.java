@@ -35,22 +35,7 @@ class OtherServersTest {
           "INSERT INTO notes SELECT n, 'note' FROM generate_series(1, 1000) n",
           "UPDATE notes SET body = 'ask ann@example.org' WHERE id = 500");
       Commands.setup(estate, source);
-      standby.kill();
-      standby.host().run(List.of("rm", "-r", "data"), "").orThrow();
-      standby
-          .run(
-              primary.admin(),
-              "pg_basebackup",
-              "-p",
-              "" + primary.port(),
-              "-D",
-              "data",
-              "-R",
-              "-c",
-              "fast",
-              "-N")
-          .orThrow();
-      standby.start();
+      standby.becomeStandbyOf(primary);
       TestDatabase copy = new TestDatabase(standby, database.name());
       estate.configure("sources: {main: {replica: '%s'}}".formatted(copy.url(source.reader())));
       estate.ownership(

@@ -67,6 +67,8 @@ class StoresTest {
                     .containsExactly("user:{key}", "session:{key}:*");
                 assertThat(task.at("/found/0/count").asInt()).isEqualTo(4);
               });
+      assertThat(Commands.at(estate, "lineage", "--subject", "user", "--teams"))
+          .containsPattern("platform +refers to main.public.users.id in cache");
       String finding = estate.api().findings("kind=residue").get(0).id();
       assertThat(estate.cli("findings", "locate", finding).orThrow().out())
           .contains("user:42", "session:42:phone", "feed:7", "throttle:mira.holt@example.org")

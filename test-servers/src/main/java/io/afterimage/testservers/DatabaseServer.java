@@ -80,6 +80,21 @@ public abstract sealed class DatabaseServer implements AutoCloseable
     host.start(command(List.of(settings)), () -> system().number("SELECT 1") == 1);
   }
 
+  /** Replaces this PostgreSQL's data with a copy of the primary's, and starts it as a standby. */
+  public final void becomeStandbyOf(DatabaseServer primary) {
+    kill();
+    host().shell("rm -r data").orThrow();
+    run(
+            primary.admin(),
+            "pg_basebackup",
+            "--port=" + primary.port(),
+            "--pgdata=data",
+            "-RN",
+            "--checkpoint=fast")
+        .orThrow();
+    start();
+  }
+
   /** Shuts the server down cleanly. */
   public abstract void stop();
 

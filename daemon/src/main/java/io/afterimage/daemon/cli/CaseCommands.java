@@ -69,7 +69,7 @@ final class CaseCommands {
         description = "All that wait from the token of this name.")
     @Nullable String token;
 
-    @Option(names = "--reason", paramLabel = "TEXT", description = ErasuresCommand.REASON_HELP)
+    @Option(names = "--reason", paramLabel = "TEXT", description = Reason.HELP)
     @Nullable String reason;
 
     @Override

@@ -48,7 +48,6 @@ import picocli.CommandLine.Parameters;
     })
 final class ErasuresCommand extends ErasureList {
   static final String ID_HELP = "The erasure, such as er-7.";
-  static final String REASON_HELP = "Why. Leave personal data out.";
 
   @Command(
       name = "list",
@@ -142,7 +141,7 @@ final class ErasuresCommand extends ErasureList {
         description = "Who asked, such as a ticket. Leave personal data out.")
     @Nullable String requestedBy;
 
-    @Option(names = "--reason", paramLabel = "TEXT", description = REASON_HELP)
+    @Option(names = "--reason", paramLabel = "TEXT", description = Reason.HELP)
     @Nullable String reason;
 
     @Override
@@ -187,7 +186,7 @@ final class ErasuresCommand extends ErasureList {
     @Parameters(paramLabel = "ID", description = ID_HELP)
     String id;
 
-    @Option(names = "--reason", paramLabel = "TEXT", description = REASON_HELP)
+    @Option(names = "--reason", paramLabel = "TEXT", description = Reason.HELP)
     @Nullable String reason;
 
     @Override

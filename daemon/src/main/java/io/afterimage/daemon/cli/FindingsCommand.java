@@ -7,6 +7,7 @@ import io.afterimage.tracker.finding.Finding;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -88,12 +89,7 @@ final class FindingsCommand extends FindingList {
     @Parameters(paramLabel = "ID", description = "The finding.")
     String id;
 
-    @Option(
-        names = "--reason",
-        paramLabel = "TEXT",
-        required = true,
-        description = "Why, for whoever reads this next. Leave personal data out.")
-    String reason;
+    @Mixin Reason reason;
 
     @Nullable Instant until() {
       return null;
@@ -101,7 +97,8 @@ final class FindingsCommand extends FindingList {
 
     @Override
     public Integer call() {
-      FindingRoutes.DecisionRequest request = new FindingRoutes.DecisionRequest(reason, until());
+      FindingRoutes.DecisionRequest request =
+          new FindingRoutes.DecisionRequest(reason.text, until());
       print(
           api().post(ApiPath.of("findings", id, spec.name()), request, Finding.class),
           (finding, out) ->

@@ -6,6 +6,7 @@ import io.afterimage.detector.casework.Holds;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -59,12 +60,7 @@ final class HoldsCommand extends ApiCommand {
         description = "In place of --subject and --key.")
     @Nullable String erasure;
 
-    @Option(
-        names = "--reason",
-        paramLabel = "TEXT",
-        required = true,
-        description = ErasuresCommand.REASON_HELP)
-    String reason;
+    @Mixin Reason reason;
 
     @Option(
         names = "--until",
@@ -79,7 +75,7 @@ final class HoldsCommand extends ApiCommand {
           api()
               .post(
                   ApiPath.of("holds"),
-                  new Holds.HoldRequest(subject, key, erasure, reason, until),
+                  new Holds.HoldRequest(subject, key, erasure, reason.text, until),
                   Hold.class),
           (hold, out) -> out.line("Placed " + hold.id() + "."));
       return FINE;
@@ -94,17 +90,12 @@ final class HoldsCommand extends ApiCommand {
     @Parameters(paramLabel = "HOLD", description = "The hold, such as hold-1.")
     String id;
 
-    @Option(
-        names = "--reason",
-        paramLabel = "TEXT",
-        required = true,
-        description = ErasuresCommand.REASON_HELP)
-    String reason;
+    @Mixin Reason reason;
 
     @Override
     public Integer call() {
       print(
-          api().post(ApiPath.of("holds", id, "release"), new Reasoned(reason), Hold.class),
+          api().post(ApiPath.of("holds", id, "release"), new Reasoned(reason.text), Hold.class),
           (hold, out) -> out.line("Released " + hold.id() + "."));
       return FINE;
     }

@@ -71,7 +71,7 @@ final class ImportCommand extends ApiCommand {
     }
     Upload.Summary summary = upload.finish();
     if (summary.people() == 0 && summary.badLines() == 0) {
-      throw new Problem(file + " has a header, and nobody below it.");
+      throw new Problem("The file has a header, and nobody below it.");
     }
     print(summary, this::inWords);
     return summary.badLines() == 0 ? FINE : PROBLEM_FOUND;

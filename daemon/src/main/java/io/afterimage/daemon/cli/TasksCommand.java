@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -146,17 +147,12 @@ final class TasksCommand extends ApiCommand {
 
   /** Sets the switch one way or the other. */
   abstract static class Switch extends ApiCommand {
-    @Option(
-        names = "--reason",
-        paramLabel = "TEXT",
-        required = true,
-        description = ErasuresCommand.REASON_HELP)
-    String reason;
+    @Mixin Reason reason;
 
     @Override
     public Integer call() {
       print(
-          api().post(ApiPath.of("tasks", spec.name()), new Reasoned(reason), Pause.class),
+          api().post(ApiPath.of("tasks", spec.name()), new Reasoned(reason.text), Pause.class),
           TasksCommand::inWords);
       return FINE;
     }

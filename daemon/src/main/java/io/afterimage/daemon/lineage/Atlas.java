@@ -71,8 +71,8 @@ public final class Atlas {
             || edge.writers().contains(focus.service())
             || tracker
                 .rulebook()
-                .datasetOf(edge.place())
-                .filter(dataset -> dataset.owner().equals(focus.service()))
+                .ownerOf(edge.place())
+                .filter(focus.service()::equals)
                 .isPresent());
   }
 

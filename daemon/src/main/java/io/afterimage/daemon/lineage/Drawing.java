@@ -5,7 +5,6 @@ import io.afterimage.daemon.lineage.Graph.Arrow;
 import io.afterimage.daemon.lineage.Graph.ArrowKind;
 import io.afterimage.daemon.lineage.Graph.Node;
 import io.afterimage.daemon.lineage.Graph.NodeKind;
-import io.afterimage.rules.Dataset;
 import io.afterimage.rules.Ownership;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.Rulebook;
@@ -108,7 +107,7 @@ final class Drawing {
                     id,
                     name.contains(".") ? NodeKind.TABLE : NodeKind.STORE,
                     name,
-                    rulebook.datasetOf(name).map(Dataset::owner).orElse(null),
+                    rulebook.ownerOf(name).orElse(null),
                     ownership.subjects().values().stream()
                         .filter(subject -> subject.table().matches(name))
                         .map(Subject::name)

@@ -11,7 +11,6 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
 import io.afterimage.daemon.Version;
 import io.afterimage.detector.store.StoreConfig;
-import io.afterimage.rules.Dataset;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.Tracker;
@@ -109,7 +108,7 @@ public final class OpenLineageEvents {
       for (String place : places.get(service)) {
         Name name = nameOf(place);
         if (name != null) {
-          String owner = tracker.rulebook().datasetOf(place).map(Dataset::owner).orElse(null);
+          String owner = tracker.rulebook().ownerOf(place).orElse(null);
           outputs.put(
               name,
               new Output(

@@ -108,9 +108,6 @@ final class Teams {
                 .filter(Objects::nonNull)
                 .toList()
             : writers;
-    return rulebook
-        .datasetOf(place)
-        .map(dataset -> List.of(dataset.owner()))
-        .orElse(seen.isEmpty() ? List.of(NOBODY) : seen);
+    return rulebook.ownerOf(place).map(List::of).orElse(seen.isEmpty() ? List.of(NOBODY) : seen);
   }
 }

@@ -89,6 +89,9 @@ final class Cells {
               + " is not in the file's encoding; save as CSV UTF-8, or add --encoding with"
               + " windows-1252, GB18030 or another");
     }
+    if (cell.indexOf(0) >= 0) {
+      throw new BadLine(column + " holds a NUL character; delete it");
+    }
     if (ERROR.matcher(cell).matches()) {
       throw new BadLine(column + " holds a spreadsheet's error in place of a value");
     }

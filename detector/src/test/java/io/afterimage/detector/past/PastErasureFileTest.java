@@ -113,6 +113,7 @@ class PastErasureFileTest implements PastErasureFile.Receiver {
         ,,,2026-01-01,
         Total,,,,
         ,,="013800138000"
+        8,secret\0@example.org,,,
         7,"secret
         """);
     assertThat(people)
@@ -131,7 +132,8 @@ class PastErasureFileTest implements PastErasureFile.Receiver {
                 "10: it has more cells",
                 "11: it has neither",
                 "12: it looks like a note",
-                "14: a quotation mark"),
+                "14: email holds a NUL",
+                "15: a quotation mark"),
             (remark, start) ->
                 assertThat(remark).startsWith(start).doesNotContain("secret", "1.39"));
   }

@@ -82,22 +82,7 @@ abstract class RecoveryCases extends OnPostgres {
         DatabaseServer standby = startServer()) {
       Watched watched = new Watched(primary, folder, Load.TABLE).watching();
       try {
-        standby.kill();
-        shell(standby, "rm -r data");
-        standby
-            .run(
-                primary.admin(),
-                "pg_basebackup",
-                "-p",
-                "" + primary.port(),
-                "-D",
-                "data",
-                "-R",
-                "-c",
-                "fast",
-                "-N")
-            .orThrow();
-        standby.start();
+        standby.becomeStandbyOf(primary);
         TestDatabase copy = new TestDatabase(standby, watched.database.name());
 
         PostgresDatabase both = new PostgresDatabase(watched.at(primary.port(), standby.port()));
