@@ -107,6 +107,10 @@ public final class Estate implements AutoCloseable {
     return requireNonNull(state);
   }
 
+  boolean isOnKafka() {
+    return config.has("kafka");
+  }
+
   /** The daemons besides the estate's own. */
   public List<Peer> peers() {
     return peers;
@@ -168,7 +172,7 @@ public final class Estate implements AutoCloseable {
       database
           .pipe(database.server().admin(), cli("setup", source.name()).orThrow().out())
           .orThrow();
-      if (config.has("kafka") && !connectors.contains(topic(source.name()))) {
+      if (isOnKafka() && !connectors.contains(topic(source.name()))) {
         String printed = cli("setup", source.name(), "--connector").orThrow().out();
         connectors.add(topic(source.name()));
         ConnectServer.shared().create(printed, source.reader().password());
@@ -334,7 +338,7 @@ public final class Estate implements AutoCloseable {
     try (webhook) {
       stop();
     } finally {
-      connectors.forEach(name -> ConnectServer.shared().delete(name));
+      connectors.forEach(name -> ConnectServer.shared().stop(name));
       sources.forEach(WatchedDatabase::close);
       created.stream()
           .filter(database -> database.server().host().running())

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 record Scenario(
     String about,
     @Nullable String only,
+    boolean notInKafka,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> logins,
     @Nullable ObjectNode config,
     @Nullable ObjectNode ownership,

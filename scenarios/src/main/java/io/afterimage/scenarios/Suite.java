@@ -83,7 +83,7 @@ public final class Suite {
     ObjectNode ownership = Documents.MAPPER.createObjectNode();
     for (Path file : files(folder)) {
       Scenario scenario = Scenario.read(file, variables);
-      if (!scenario.runsOn(server.engine())) {
+      if (!scenario.runsOn(server.engine()) || (scenario.notInKafka() && estate.isOnKafka())) {
         continue;
       }
       source.database().execute(scenario.preparation(server.engine()));

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
-/** Every scenario file gives the same findings when stock Debezium and Kafka carry the log. */
+/** The scenario files give the same findings when stock Debezium and Kafka carry the log. */
 @Tag("long")
 class KafkaScenariosTest {
   private static final int DAEMONS = 2;

@@ -1,5 +1,7 @@
 package io.afterimage.testservers;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,6 +12,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -30,6 +33,8 @@ public final class ConnectServer implements AutoCloseable {
   /** A standalone worker keeps its connectors' offsets, but not the connectors. */
   private final Map<String, String> connectors = new ConcurrentHashMap<>();
 
+  private final Map<String, String> stopped = new ConcurrentHashMap<>();
+
   /** Starts a private worker. */
   public ConnectServer(KafkaServer kafka) {
     this.kafka = kafka;
@@ -43,7 +48,6 @@ public final class ConnectServer implements AutoCloseable {
             key.converter=org.apache.kafka.connect.storage.StringConverter
             value.converter=org.apache.kafka.connect.storage.StringConverter
             offset.storage.file.filename=offsets
-            offset.flush.interval.ms=3000
             config.providers=file
             config.providers.file.class=org.apache.kafka.common.config.provider.FileConfigProvider
             """
@@ -105,32 +109,33 @@ public final class ConnectServer implements AutoCloseable {
     }
   }
 
-  /** Stops the connector cleanly, with its offset stored. */
+  /**
+   * Stops the connector cleanly, with its offset stored. It deletes the connector, since a
+   * standalone worker can deadlock when one is stopped and resumed.
+   */
   public void stop(String name) {
-    call("PUT", "/connectors/" + name + "/stop", "");
-    Host.waiting()
-        .until(
-            () ->
-                status(name).path("tasks").isEmpty()
-                    && status(name).at("/connector/state").asText().equals("STOPPED"));
-  }
-
-  public void resume(String name) {
-    call("PUT", "/connectors/" + name + "/resume", "");
-  }
-
-  /** The connector must be stopped. */
-  public void forgetOffsets(String name) {
-    call("DELETE", "/connectors/" + name + "/offsets", "");
-  }
-
-  /** Deletes the connector, and leaves its topics. */
-  public void delete(String name) {
-    if (connectors.remove(name) != null) {
+    String request = connectors.remove(name);
+    if (request != null) {
+      stopped.put(name, request);
       // In the build's log it explains a failed test.
       System.err.print(status(name).at("/tasks/0/trace").asText());
       call("DELETE", "/connectors/" + name, "");
     }
+  }
+
+  /** Starts a stopped connector from its stored offset. */
+  public void resume(String name) {
+    String request = requireNonNull(stopped.remove(name));
+    call("POST", "/connectors", request);
+    connectors.put(name, request);
+  }
+
+  /** The connector must be stopped. */
+  public void forgetOffsets(String name) {
+    ObjectNode request = (ObjectNode) Unchecked.get(() -> JSON.readTree(stopped.get(name)));
+    call("POST", "/connectors", request.put("initial_state", "STOPPED").toString());
+    call("DELETE", "/connectors/" + name + "/offsets", "");
+    call("DELETE", "/connectors/" + name, "");
   }
 
   /** What the worker has printed. */
@@ -146,6 +151,7 @@ public final class ConnectServer implements AutoCloseable {
   private JsonNode call(String method, String path, String body) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+            .timeout(Duration.ofMinutes(2))
             .header("Content-Type", "application/json")
             .method(method, HttpRequest.BodyPublishers.ofString(body))
             .build();

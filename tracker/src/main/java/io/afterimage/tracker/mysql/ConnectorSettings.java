@@ -19,8 +19,6 @@ final class ConnectorSettings {
     settings.putAll(shared(start.scope().database(), ""));
     // A position is a file and an offset; another server's log is a gap in any case.
     settings.put("gtid.ignore.on.recovery", "true");
-    // Only in this mode does an impossible date, such as 30 February, not stop the stream.
-    settings.put("time.precision.mode", "structured");
     settings.put("include.schema.changes", "false");
     settings.put("schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory");
     return settings;
@@ -53,6 +51,8 @@ final class ConnectorSettings {
     }
     // The default takes a global read lock, even to read only the schema.
     settings.put("snapshot.locking.mode", "none");
+    // Only in this mode does an impossible date, such as 30 February, not stop the stream.
+    settings.put("time.precision.mode", "structured");
     settings.put("schema.history.internal.store.only.captured.databases.ddl", "true");
     // The client's own reconnection would resume in mid-transaction. The interval still sets how
     // often an idle server sends a heartbeat: four fifths of it.

@@ -27,6 +27,9 @@ final class ConnectorSettings {
     settings.remove("database.sslpassword");
     settings.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
     settings.put("include.unknown.datatypes", "true");
+    // In the structured mode, the time 24:00 would stop the connector.
+    settings.put("time.precision.mode", "microseconds");
+    settings.put("interval.handling.mode", "string");
     // Moves the slot on while this database is idle and no Afterimage runs.
     settings.put("heartbeat.action.query", PostgresDatabase.markQuery(true));
     return settings;

@@ -28,7 +28,7 @@ record Coverage(List<Blindness> gaps, List<String> blindSpots) {
     }
     if (config.kafka() != null) {
       coverage.blindSpots.add(
-          "The stock connector leaves out columns that are arrays of xml, name, money, interval, varbit or point. Only sweeps read them.");
+          "The stock connector loses arrays that have several dimensions, and arrays of xml, name, money, interval, varbit or point. Only sweeps read them.");
     }
     return coverage;
   }

@@ -1,6 +1,6 @@
 package io.afterimage.tracker.mysql;
 
-import static io.afterimage.tracker.mysql.WatchedMySql.eventually;
+import static io.afterimage.tracker.Watching.eventually;
 import static io.afterimage.tracker.mysql.WatchedMySql.run;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,18 +1,15 @@
 package io.afterimage.tracker.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
-import com.google.common.io.Resources;
 import io.afterimage.rules.TableName;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.TestDatabase;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
+import io.afterimage.tracker.postgres.Samples.Sample;
 import io.afterimage.tracker.source.TableReader;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import org.assertj.core.api.SoftAssertions;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -30,7 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** Whatever a table holds passes through, and the stream and sweeps agree on it. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ValuesTest extends OnPostgres {
-  private record Sample(String type, String literal, @Nullable String text) {}
 
   private Watched watched;
 
@@ -40,13 +35,7 @@ class ValuesTest extends OnPostgres {
         new Watched(
                 server().createDatabase("odd db-ü." + System.nanoTime()),
                 folder,
-                "CREATE TYPE mood AS ENUM ('ok', 'sad')",
-                "CREATE TYPE pair AS (a int, b text)",
-                "CREATE DOMAIN address AS text CHECK (VALUE LIKE '%@%')",
-                "CREATE DOMAIN work_address AS address",
-                "CREATE DOMAIN ids AS int[]",
-                "CREATE EXTENSION hstore",
-                "CREATE EXTENSION citext")
+                Samples.definitions())
             .watching();
   }
 
@@ -57,7 +46,7 @@ class ValuesTest extends OnPostgres {
 
   @Test
   void everyTypePassesThrough() throws Exception {
-    List<Sample> samples = samples();
+    List<Sample> samples = Samples.all();
     StringJoiner columns = new StringJoiner(", ");
     for (int i = 0; i < samples.size(); i++) {
       columns.add("c" + i + " " + samples.get(i).type() + " DEFAULT " + samples.get(i).literal());
@@ -263,14 +252,5 @@ class ValuesTest extends OnPostgres {
       }
     }
     return text.toString();
-  }
-
-  private static List<Sample> samples() throws IOException {
-    return Resources.readLines(Resources.getResource(ValuesTest.class, "types.txt"), UTF_8).stream()
-        .filter(line -> !line.startsWith("#"))
-        .map(line -> Splitter.on('|').trimResults().splitToList(line))
-        .map(
-            parts -> new Sample(parts.get(0), parts.get(1), parts.size() > 2 ? parts.get(2) : null))
-        .toList();
   }
 }

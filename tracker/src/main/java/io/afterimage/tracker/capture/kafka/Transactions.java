@@ -104,7 +104,9 @@ abstract sealed class Transactions permits WalTransactions, BinlogTransactions {
     if (record.incomplete) {
       lose(
           TopicGap.UNREADABLE_VALUE.because(
-              "A value came from the connector in a form that cannot be read."),
+              "A value written to "
+                  + record.table
+                  + " came from the connector in a form that cannot be read."),
           false);
     }
   }

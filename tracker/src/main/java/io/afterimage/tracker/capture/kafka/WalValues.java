@@ -4,24 +4,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
+import io.afterimage.tracker.Json;
+import io.afterimage.tracker.capture.binlog.ColumnDecoder;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.postgres.ValueType;
 import io.afterimage.tracker.postgres.WalContext;
 import java.sql.SQLException;
-import java.time.ZoneOffset;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Undoes the stock connector's conversions of PostgreSQL's values. */
 final class WalValues implements Layout.Types {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
+
+  private static final long FIRST_DAY = LocalDate.of(-4714, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(5_874_897, 12, 31).toEpochDay();
+  private static final long LAST_MICROSECOND = 9_223_372_000_000_000_000L;
+
+  /** What the connector writes for each row of an array with several dimensions. */
+  private static final Pattern INNER_ARRAY = Pattern.compile("\\[+L[\\w.]+;@\\p{XDigit}+");
 
   private final WalContext context;
   private final Map<String, Optional<ValueType>> declared = new HashMap<>();
@@ -61,6 +76,9 @@ final class WalValues implements Layout.Types {
           };
       Function<JsonNode, @Nullable Object> element = reader(field.element(), each);
       return array -> {
+        if (INNER_ARRAY.matcher(array.path(0).asText()).matches()) {
+          throw new IllegalArgumentException("The connector has lost an array of arrays");
+        }
         List<@Nullable Object> elements = new ArrayList<>(array.size());
         array.forEach(value -> elements.add(value.isNull() ? null : element.apply(value)));
         return elements.contains(Row.UNKNOWN) ? Row.UNKNOWN : elements;
@@ -77,7 +95,7 @@ final class WalValues implements Layout.Types {
       };
     }
     if (type == ValueType.TIME) {
-      return WalValues::instant;
+      return value -> instant(field, value);
     }
     Function<JsonNode, String> printer = printer(field, type);
     return value -> {
@@ -104,11 +122,13 @@ final class WalValues implements Layout.Types {
                   Structured.bits(value).toString(2),
                   field.length() > 1 << 16 ? 0 : field.length(),
                   '0');
-      case "StructuredDate" ->
-          value -> special(value).orElseGet(() -> Structured.date(value).toString());
-      case "StructuredTimestamp", "StructuredZonedTimestamp" -> WalValues::instant;
-      case "StructuredTime" -> WalValues::clock;
-      case "StructuredZonedTime" -> value -> clock(value) + zone(value);
+      case "Date" -> value -> instant(field, value).replace("T00:00:00Z", "");
+      case "MicroTimestamp", "ZonedTimestamp" -> value -> instant(field, value);
+      case "MicroTime" ->
+          value ->
+              ColumnDecoder.clock(Duration.of(value.asLong(), ChronoUnit.MICROS), 6)
+                  .replaceFirst("\\.0+$|0+$", "");
+      case "Json" -> field.declared().equals("HSTORE") ? WalValues::pairs : JsonNode::asText;
       default ->
           switch (field.type()) {
             case "boolean" -> value -> !value.asBoolean() ? falsehood(field) : truth(field);
@@ -127,29 +147,36 @@ final class WalValues implements Layout.Types {
     return field.declared().contains("BIT") ? "0" : "f";
   }
 
-  private static String instant(JsonNode value) {
-    return special(value).orElseGet(() -> Structured.instant(value).toString());
+  /** The connector writes the infinities as dates beyond any that the server takes. */
+  private static String instant(Layout.Field field, JsonNode value) {
+    if (value.isTextual()) {
+      String text = value.asText();
+      return text.endsWith("infinity") ? text : OffsetDateTime.parse(text).toInstant().toString();
+    }
+    long number = value.asLong();
+    boolean date = field.meaning().equals("Date");
+    if (number > (date ? LAST_DAY : LAST_MICROSECOND)) {
+      return "infinity";
+    }
+    if (number < FIRST_DAY * (date ? 1 : TimeUnit.DAYS.toMicros(1))) {
+      return "-infinity";
+    }
+    return Instant.EPOCH.plus(number, date ? ChronoUnit.DAYS : ChronoUnit.MICROS).toString();
   }
 
-  private static Optional<String> special(JsonNode value) {
-    return Optional.ofNullable(value.path("special_value").textValue())
-        .map(word -> word.startsWith("NEG") ? "-infinity" : "infinity");
+  private static String pairs(JsonNode value) {
+    StringJoiner pairs = new StringJoiner(", ");
+    if (value.asText().equals(UNAVAILABLE)) {
+      return UNAVAILABLE;
+    }
+    Json.read(value.asText(), JsonNode.class)
+        .forEachEntry(
+            (key, text) ->
+                pairs.add(quoted(key) + "=>" + (text.isNull() ? "NULL" : quoted(text.asText()))));
+    return pairs.toString();
   }
 
-  private static String clock(JsonNode value) {
-    String text =
-        String.format(
-            Locale.ROOT,
-            "%02d:%02d:%02d.%09d",
-            value.path("hour").asInt(),
-            value.path("minute").asInt(),
-            value.path("second").asInt(),
-            value.path("nanos").asInt());
-    return text.replaceFirst("\\.0+$|0+$", "");
-  }
-
-  private static String zone(JsonNode value) {
-    String offset = ZoneOffset.ofTotalSeconds(value.path("offset_seconds").asInt()).getId();
-    return offset.equals("Z") ? "+00" : offset.replaceFirst(":00$", "");
+  private static String quoted(String text) {
+    return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 }

@@ -1,0 +1,302 @@
+package io.afterimage.tracker.capture.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.testservers.Engine;
+import io.afterimage.testservers.KafkaServer;
+import io.afterimage.tracker.Secret;
+import io.afterimage.tracker.Watching;
+import io.afterimage.tracker.change.Batch;
+import io.afterimage.tracker.change.BatchListener;
+import io.afterimage.tracker.change.Change;
+import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.store.Transaction;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Whatever befalls the connector, the topic or the daemon, each write counts once or is a gap. */
+@Tag("long")
+class TopicTest {
+  private static final String TABLE = "CREATE TABLE stamped (id int PRIMARY KEY)";
+  private static final int LARGE = 30_000;
+
+  @TempDir Path folder;
+
+  private WatchedTopic watch(Engine engine) {
+    return new WatchedTopic(engine.shared(), folder.resolve(engine.name()), TABLE);
+  }
+
+  private static String insert(int id) {
+    return "INSERT INTO stamped VALUES (" + id + ")";
+  }
+
+  private static List<Long> takeIds(WatchedTopic db) throws SQLException {
+    return db.take().stream().map(change -> (Long) change.after().get(0)).toList();
+  }
+
+  @Test
+  void countsStayExactWhenConnectIsKilledInMidTransaction() throws Exception {
+    try (WatchedTopic postgres = watch(Engine.POSTGRESQL).watching();
+        WatchedTopic mysql = watch(Engine.MYSQL).watching()) {
+      List<WatchedTopic> both = List.of(postgres, mysql);
+      for (WatchedTopic db : both) {
+        db.connect.stop(db.topic);
+        writeSmallAndLarge(db);
+      }
+      for (WatchedTopic db : both) {
+        // A clean stop stores an offset within the large transaction, and the kill goes back to it.
+        resumeFor(db, 1000);
+        db.connect.stop(db.topic);
+        assertThat(db.broker.end(db.topic)).isLessThan(LARGE);
+      }
+      both.forEach(db -> resumeFor(db, 1000));
+      postgres.connect.kill();
+      // The daemon too stops in mid-transaction.
+      both.forEach(WatchedTopic::stop);
+      postgres.connect.start();
+      both.forEach(WatchedTopic::start);
+      for (WatchedTopic db : both) {
+        List<Change> changes = db.take();
+        assertThat(changes.stream().map(change -> (Long) change.after().get(0)).sorted().toList())
+            .isEqualTo(LongStream.rangeClosed(-100, LARGE).boxed().toList());
+        assertThat(changes)
+            .allMatch(change -> change.origin().logins().equals(List.of(db.app.name())));
+        assertThat(db.gaps()).isEmpty();
+        assertThat(db.broker.end(db.topic))
+            .as("records were sent again")
+            .isGreaterThan(LARGE + 700);
+      }
+    }
+  }
+
+  private static void resumeFor(WatchedTopic db, int records) {
+    long end = db.broker.end(db.topic);
+    db.connect.resume(db.topic);
+    Watching.eventually(() -> assertThat(db.broker.end(db.topic)).isGreaterThan(end + records));
+  }
+
+  /** The large transaction begins before the small ones and commits after them. */
+  private static void writeSmallAndLarge(WatchedTopic db) throws Exception {
+    try (Connection large = db.database.connect(db.app);
+        Statement statement = large.createStatement()) {
+      large.setAutoCommit(false);
+      statement.execute(insert(0));
+      if (large instanceof org.postgresql.PGConnection postgres) {
+        // Hundreds of a COPY's rows share one position.
+        String rows =
+            IntStream.rangeClosed(1, LARGE).mapToObj(id -> id + "\n").collect(Collectors.joining());
+        postgres.getCopyAPI().copyIn("COPY stamped FROM STDIN", new StringReader(rows));
+      } else {
+        statement.execute("SET cte_max_recursion_depth = " + LARGE);
+        statement.execute(
+            "INSERT INTO stamped WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < "
+                + LARGE
+                + ") SELECT i FROM n");
+      }
+      db.write(IntStream.rangeClosed(-100, -1).mapToObj(TopicTest::insert).toArray(String[]::new));
+      large.commit();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whatTheTopicOrTheConnectorLosesIsAGap(Engine engine) throws Exception {
+    try (WatchedTopic db = watch(engine).watching()) {
+      db.connect.stop(db.topic);
+      db.write(insert(1));
+      db.connect.resume(db.topic);
+      assertThat(takeIds(db)).containsExactly(1L);
+      assertThat(db.gaps()).isEmpty();
+
+      db.stop();
+      long end = db.broker.end(db.topic);
+      db.write(insert(2));
+      Watching.eventually(() -> assertThat(db.broker.end(db.topic)).isGreaterThan(end + 3));
+      db.broker.expire(db.topic);
+      db.write(insert(3));
+      db.start();
+      assertThat(takeIds(db)).endsWith(3L);
+      assertThat(db.gaps()).containsExactly("topic_retention");
+
+      db.connect.stop(db.topic);
+      db.connect.forgetOffsets(db.topic);
+      db.write(insert(4));
+      if (engine == Engine.POSTGRESQL) {
+        Watching.eventually(
+            () ->
+                db.database.execute(
+                    "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
+      }
+      db.createConnector();
+      db.write(insert(5));
+      assertThat(takeIds(db)).containsExactly(5L);
+      assertThat(db.gaps()).containsExactly("connector_jumped", "topic_retention");
+
+      db.connect.stop(db.topic);
+      db.broker.deleteTopic(db.topic);
+      db.write(insert(6));
+      db.connect.resume(db.topic);
+      assertThat(takeIds(db)).containsExactly(6L);
+      assertThat(db.gaps()).contains("topic_replaced");
+    }
+  }
+
+  @Test
+  void eachWrongTopicIsNamedWithItsFix() throws Exception {
+    try (WatchedTopic db = watch(Engine.POSTGRESQL)) {
+      db.start();
+      db.awaitDown("afterimage setup " + db.name() + " --connector");
+      assertThat(db.topicComplaints()).singleElement().asString().contains("has no topic");
+
+      db.broker.createTopic(db.topic, 2);
+      db.awaitDown("has 2 partitions");
+      db.stop();
+      db.broker.deleteTopic(db.topic);
+      db.broker.createTopic(db.topic, 1);
+      db.broker.configureTopic(db.topic, "cleanup.policy", "compact");
+      db.start();
+      db.awaitDown("is compacted");
+      assertThat(db.topicComplaints()).singleElement().asString().contains("cleanup.policy");
+
+      db.broker.configureTopic(db.topic, "cleanup.policy", "delete");
+      db.broker.configureTopic(db.topic, "retention.ms", "-1");
+      assertThat(db.topicComplaints())
+          .satisfiesExactly(
+              line -> assertThat(line).contains("more than 30 days"),
+              line -> assertThat(line).contains("Nothing arrives"));
+      db.broker.send(db.topic, "{\"after\": {\"email\": \"ann@example.com\"}}");
+      db.awaitDown("is not JSON with a schema");
+      assertThat(db.status().problem()).doesNotContain("ann@");
+
+      db.createConnector();
+      db.write(insert(1));
+      assertThat(takeIds(db)).containsExactly(1L);
+      assertThat(db.gaps()).containsExactly("wrong_format");
+      db.awaitStreaming();
+
+      db.connect.stop(db.topic);
+      db.awaitDown("Nothing arrives in the topic");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void switchingBetweenKafkaAndTheEngineIsAGapAndCountsNothingTwice(Engine engine)
+      throws Exception {
+    try (WatchedTopic db = watch(engine)) {
+      db.start(db.config(db.name(), null), (batch, transaction) -> {});
+      db.awaitStreaming();
+      db.write(insert(1));
+      assertThat(db.take()).hasSize(1);
+      db.stop();
+
+      db.createConnector();
+      db.start();
+      db.write(insert(2));
+      assertThat(takeIds(db)).containsExactly(2L);
+      assertThat(db.gaps()).containsExactly("reader_switched");
+      db.stop();
+
+      db.connect.stop(db.topic);
+      db.start(db.config(db.name(), null), (batch, transaction) -> {});
+      db.awaitStreaming();
+      db.write(insert(3));
+      assertThat(db.take()).singleElement().matches(change -> "3".equals(change.after().text(0)));
+    }
+  }
+
+  @Test
+  void anOldOwnerStoresNothingUntilTheGroupConfirmsIt() throws Exception {
+    AtomicInteger taken = new AtomicInteger();
+    List<Integer> heardUnder = new CopyOnWriteArrayList<>();
+    try (WatchedTopic db = watch(Engine.POSTGRESQL)) {
+      db.createConnector();
+      db.start(
+          new BatchListener() {
+            @Override
+            public void onTaken(String source) {
+              taken.incrementAndGet();
+            }
+
+            @Override
+            public void onBatch(Batch batch, Transaction transaction) {
+              batch.changes().forEach(change -> heardUnder.add(taken.get()));
+            }
+          });
+      db.awaitStreaming();
+      db.tracker()
+          .store()
+          .update(
+              transaction ->
+                  transaction.sql().execute("UPDATE source_owner SET token = 'another'"));
+      db.write(insert(1));
+      assertThat(takeIds(db)).containsExactly(1L);
+      assertThat(heardUnder).containsExactly(2);
+      assertThat(db.tracker().failure()).isNotDone();
+    }
+  }
+
+  @Test
+  void aRefusedLoginOrADeadBrokerIsNamedAndLosesNothing() throws Exception {
+    try (WatchedTopic db = watch(Engine.POSTGRESQL)) {
+      db.createConnector();
+      db.kafka = withLogin(db, "not-the-password");
+      db.start();
+      db.awaitDown("Kafka refused the login");
+      assertThat(db.topicComplaints())
+          .singleElement()
+          .asString()
+          .contains("kafka.properties")
+          .doesNotContain("not-the");
+      db.stop();
+
+      db.kafka = withLogin(db, KafkaServer.LOGIN.password());
+      db.start();
+      db.write(insert(1));
+      assertThat(takeIds(db)).containsExactly(1L);
+      assertThat(db.topicComplaints()).isEmpty();
+
+      db.broker.kill();
+      try {
+        db.write(insert(2));
+        db.awaitDown("Kafka does not answer");
+      } finally {
+        db.broker.start();
+      }
+      assertThat(takeIds(db)).containsExactly(2L);
+      assertThat(db.gaps()).isEmpty();
+    }
+  }
+
+  private static KafkaConfig withLogin(WatchedTopic db, String password) {
+    String login =
+        "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"%s\";"
+            .formatted(KafkaServer.LOGIN.name(), password);
+    return new KafkaConfig(
+        List.of(db.broker.addressWithLogin()),
+        db.kafka.group(),
+        db.kafka.topicPrefix(),
+        Map.of(
+            "security.protocol",
+            new Secret("SASL_PLAINTEXT"),
+            "sasl.mechanism",
+            new Secret("PLAIN"),
+            "sasl.jaas.config",
+            new Secret(login)));
+  }
+}

@@ -1,0 +1,107 @@
+package io.afterimage.tracker.capture.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.testservers.ConnectServer;
+import io.afterimage.testservers.DatabaseServer;
+import io.afterimage.testservers.Engine;
+import io.afterimage.testservers.KafkaServer;
+import io.afterimage.tracker.Secret;
+import io.afterimage.tracker.Watching;
+import io.afterimage.tracker.change.BatchListener;
+import io.afterimage.tracker.source.Database;
+import io.afterimage.tracker.source.DatabaseUrl;
+import io.afterimage.tracker.source.Databases;
+import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.source.SourceConfig;
+import io.afterimage.tracker.stream.SourceStatus;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A database that is read through the shared Kafka broker and Connect worker. */
+final class WatchedTopic extends Watching {
+  final KafkaServer broker = KafkaServer.shared();
+  final ConnectServer connect = ConnectServer.shared();
+  final String topic;
+  KafkaConfig kafka;
+  private final List<String> stamped;
+  private final Database source;
+
+  /** On MySQL, a table named {@code stamped} gets the stamp. */
+  WatchedTopic(DatabaseServer server, Path folder, String... schema) {
+    super(server.createDatabase(), folder, schema);
+    String name = "t" + UUID.randomUUID().toString().substring(0, 8);
+    kafka = new KafkaConfig(List.of(broker.address()), name, name, Map.of());
+    topic = kafka.topicOf(name());
+    boolean stamp =
+        server.engine() == Engine.MYSQL
+            && Stream.of(schema).anyMatch(sql -> sql.contains("TABLE stamped"));
+    stamped = stamp ? List.of("stamped") : List.of();
+    source = Databases.of(config(name(), kafka));
+    setUp(source);
+  }
+
+  /** Sources on one MySQL server must differ in name, to have a heartbeat each. */
+  String name() {
+    return "of_" + database.name();
+  }
+
+  SourceConfig config(String name, @Nullable KafkaConfig through) {
+    return new SourceConfig(
+        name,
+        DatabaseUrl.parse(database.url(reader)),
+        new Secret(reader.password()),
+        null,
+        false,
+        stamped,
+        through);
+  }
+
+  void setUp(Database which) {
+    database.pipe(database.server().admin(), which.setupSql()).orThrow();
+  }
+
+  void createConnector() {
+    connect.create(StockConnector.json(source, kafka), reader.password());
+  }
+
+  WatchedTopic watching() {
+    createConnector();
+    start();
+    awaitStreaming();
+    return this;
+  }
+
+  void start() {
+    start((batch, transaction) -> {});
+  }
+
+  void start(BatchListener also) {
+    start(config(name(), kafka), also);
+  }
+
+  void awaitDown(String problem) {
+    Watching.eventually(() -> assertThat(status().problem()).contains(problem));
+    assertThat(status().state()).isEqualTo(SourceStatus.State.DOWN);
+  }
+
+  List<String> topicComplaints() {
+    return complaintsIn(TopicCheckup.run(name(), kafka));
+  }
+
+  @Override
+  protected Database source() {
+    return source;
+  }
+
+  @Override
+  public void close() {
+    stop();
+    connect.stop(topic);
+    super.close();
+  }
+}
