@@ -55,7 +55,7 @@
   <profiles>
     <profile>
       <!-- The broker and the Connect worker, which run in JVMs of their own. They are optional, so
-           they reach no other module's class path, and ./afterimage does not download them. -->
+           they reach no other module's class path, and of ./afterimage only benchmark downloads them. -->
       <id>kafka</id>
       <activation>
         <property>

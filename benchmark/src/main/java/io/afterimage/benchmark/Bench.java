@@ -1,5 +1,6 @@
 package io.afterimage.benchmark;
 
+import io.afterimage.scenarios.Estate;
 import io.afterimage.scenarios.Eventually;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Engine;
@@ -91,7 +92,11 @@ final class Bench implements AutoCloseable {
 
   /** Sets up a daemon and leaves it stopped at the end of the log. */
   Watcher watcher(int erased) {
-    Watcher watcher = new Watcher(this, "d" + contenders.size(), erased);
+    return watcher(new Estate(), erased);
+  }
+
+  Watcher watcher(Estate estate, int erased) {
+    Watcher watcher = new Watcher(this, estate, "d" + contenders.size(), erased);
     contenders.add(watcher);
     watcher.prepare();
     return watcher;

@@ -8,7 +8,7 @@ import java.util.Locale;
 final class Drain {
   private static final String RATE = "Rows a second";
   private static final int TELLING_ROWS = 200_000;
-  private static final String CPU = "CPU µs a row";
+  static final String CPU = "CPU µs a row";
 
   /** How far a reader had come at some moment. */
   private record Sample(long rows, long nanoTime, double cpuSeconds) {
@@ -55,7 +55,7 @@ final class Drain {
   }
 
   /** Rates count from the first rows seen, unless those were already all of them. */
-  private static void drain(Contender contender, long backlog, Figures figures) {
+  static void drain(Contender contender, long backlog, Figures figures) {
     long launched = System.nanoTime();
     contender.start();
     Sample first = Bench.patiently().until(() -> Sample.of(contender), sample -> sample.rows() > 0);

@@ -12,6 +12,7 @@ enum Part {
   COMMANDS,
   IDLE,
   SOAK,
+  FLEET,
   PGBENCH;
 
   boolean appliesTo(Engine engine) {
@@ -27,6 +28,7 @@ enum Part {
       case COMMANDS -> Commands.measure(bench);
       case IDLE -> Idle.measure(bench);
       case SOAK -> Soak.measure(bench);
+      case FLEET -> Fleet.measure(bench);
       case PGBENCH -> Pgbench.measure(bench);
     };
   }

@@ -29,11 +29,12 @@ import org.jspecify.annotations.Nullable;
 final class Watcher implements Contender {
   private final Bench bench;
   private final int erased;
-  private final Estate estate = new Estate();
+  private final Estate estate;
   private final List<WatchedDatabase> sources = new ArrayList<>();
   private @Nullable ChildJvm jvm;
 
-  Watcher(Bench bench, String prefix, int erased) {
+  Watcher(Bench bench, Estate estate, String prefix, int erased) {
+    this.estate = estate;
     this.bench = bench;
     this.erased = erased;
     for (TestDatabase database : bench.databases()) {
@@ -81,6 +82,10 @@ final class Watcher implements Contender {
 
   Estate estate() {
     return estate;
+  }
+
+  List<String> topics() {
+    return sources.stream().map(source -> estate.topic(source.name())).toList();
   }
 
   Api api() {

@@ -143,6 +143,10 @@ public final class ConnectServer implements AutoCloseable {
     return jvm.log();
   }
 
+  public double cpuSeconds() {
+    return jvm.cpuSeconds();
+  }
+
   private JsonNode status(String name) {
     return call("GET", "/connectors/" + name + "/status", "");
   }

@@ -1,6 +1,7 @@
 package io.afterimage.testservers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Resources;
 import java.io.File;
@@ -25,6 +26,9 @@ final class KafkaJvm implements AutoCloseable {
         <root level="WARN"><appender-ref ref="out"/></root>
       </configuration>
       """;
+
+  /** The first level starts fastest. */
+  static volatile int compilerLevel = 1;
 
   private final Path folder = Unchecked.get(() -> Files.createTempDirectory("afterimage-kafka-"));
   private final Path log = write("log", "");
@@ -73,6 +77,10 @@ final class KafkaJvm implements AutoCloseable {
     return new String(Unchecked.get(() -> Files.readAllBytes(log)), UTF_8);
   }
 
+  double cpuSeconds() {
+    return requireNonNull(process).info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
+  }
+
   void kill() {
     Process running = process;
     if (running != null) {
@@ -93,7 +101,7 @@ final class KafkaJvm implements AutoCloseable {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx768m",
-                "-XX:TieredStopAtLevel=1",
+                "-XX:TieredStopAtLevel=" + compilerLevel,
                 "-XX:+UseSerialGC",
                 "-Dfile.encoding=UTF-8",
                 "-Djava.io.tmpdir=" + folder,

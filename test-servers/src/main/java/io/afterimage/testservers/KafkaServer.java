@@ -71,6 +71,11 @@ public final class KafkaServer implements AutoCloseable {
     return SHARED.get();
   }
 
+  /** Has brokers and workers that start from now on compile as they would in production. */
+  public static void runAtFullSpeed() {
+    KafkaJvm.compilerLevel = 4;
+  }
+
   public String address() {
     return "127.0.0.1:" + port;
   }

@@ -36,6 +36,14 @@ public final class TrackerMetrics {
         metrics.perScrape(() -> tracker.store().read(tracker.findings().outbox()::size));
     metrics.gauge(
         "outbox.events", "Changes of findings that wait to be routed to receivers", outbox::get);
+    metrics.counter(
+        "store.transactions",
+        "Transactions that this daemon has stored",
+        tracker.store()::transactions);
+    metrics.counter(
+        "store.busy.seconds",
+        "Time for which they kept all others waiting",
+        tracker.store()::busySeconds);
   }
 
   private static void addSource(Metrics metrics, String name, Supplier<SourceStatus> source) {

@@ -45,6 +45,9 @@ public final class Store implements AutoCloseable {
   private final ExecutorService writer = threads("store-writer", 1);
   private final ExecutorService readers = threads("store-reader-%d", READERS);
   private final AtomicLong commits = new AtomicLong();
+  private final AtomicLong transactions = new AtomicLong();
+  private final AtomicLong busyNanos = new AtomicLong();
+  private long turnBegan;
   private final CompletableFuture<Problem> failure = new CompletableFuture<>();
 
   private final @Nullable SharedFleet fleet;
@@ -126,6 +129,16 @@ public final class Store implements AutoCloseable {
     return commits.get();
   }
 
+  /** How many transactions this daemon has committed. */
+  public long transactions() {
+    return transactions.get();
+  }
+
+  /** How long they kept every other transaction, of any daemon, waiting. */
+  public double busySeconds() {
+    return busyNanos.get() / 1e9;
+  }
+
   /** Completes if the store can no longer be trusted to keep things. It then refuses all writes. */
   public CompletableFuture<Problem> failure() {
     return failure;
@@ -137,6 +150,7 @@ public final class Store implements AutoCloseable {
     }
     Transaction transaction =
         new Transaction(writing, clock.instant().truncatedTo(ChronoUnit.MILLIS));
+    turnBegan = System.nanoTime();
     T result;
     try {
       result =
@@ -155,6 +169,8 @@ public final class Store implements AutoCloseable {
       storage.makeDurable(writing);
       transaction.committed();
       commits.incrementAndGet();
+      transactions.incrementAndGet();
+      busyNanos.addAndGet(System.nanoTime() - turnBegan);
     } catch (RuntimeException e) {
       // Either the disk or the caches now differ from what was committed.
       throw fail(e);
@@ -165,6 +181,7 @@ public final class Store implements AutoCloseable {
   private <T> T inTurn(
       Bulletins bulletins, Transaction transaction, Function<Transaction, T> work) {
     bulletins.takeTurn(writing);
+    turnBegan = System.nanoTime();
     hear(writing);
     T result = work.apply(transaction);
     bulletins.post(transaction, transaction.bulletins());
