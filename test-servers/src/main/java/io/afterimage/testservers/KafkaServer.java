@@ -66,7 +66,7 @@ public final class KafkaServer implements AutoCloseable {
     start();
   }
 
-  /** This JVM's shared broker. Do not stop or close it. */
+  /** This JVM's shared broker. A test that kills it must start it again. */
   public static KafkaServer shared() {
     return SHARED.get();
   }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.rules.yaml.InvalidFile;
+import io.afterimage.tracker.Secret;
+import io.afterimage.tracker.source.KafkaConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +41,31 @@ class ConfigTest {
     assertThat(config.http().tokensInForce(config.file())).isEqualTo(generated);
     assertThat(ClientConfig.read(config.file(), Map.of(), null, null).token())
         .isEqualTo(generated.get(0).secret());
+  }
+
+  @Test
+  void withKafkaSourcesAreReadFromItUnlessTheySayOtherwise() throws IOException {
+    Files.writeString(folder.resolve("jaas"), "a login\n");
+    String kafka =
+        "state: {url: 'postgresql://keeper@db/state'}\nkafka: {bootstrap_servers: 'a:9092, [::1]:9093', properties: {sasl.jaas.config_file: jaas, retries: 3}}\n";
+    Config config = read(kafka + SOURCE);
+    assertThat(config.sources().get("shop").kafka())
+        .isEqualTo(
+            new KafkaConfig(
+                List.of("a:9092", "[::1]:9093"),
+                "afterimage",
+                "afterimage",
+                Map.of("sasl.jaas.config", new Secret("a login"), "retries", new Secret("3"))));
+    assertThat(config.isFleet()).isTrue();
+    assertThat(read(kafka + SOURCE + "    read_from: log").isFleet()).isFalse();
+    assertThatThrownBy(() -> read(SOURCE + "    read_from: kafka"))
+        .hasMessageContaining("needs a top-level kafka section");
+    assertThatThrownBy(
+            () ->
+                read(
+                    SOURCE
+                        + "kafka: {bootstrap_servers: ['PLAINTEXT://a:1'], topic_prefix: a b, properties: {group.id: x}}"))
+        .hasMessageContainingAll("HOST:PORT", "topic_prefix", "is set by Afterimage");
   }
 
   @Test

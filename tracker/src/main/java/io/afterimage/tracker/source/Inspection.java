@@ -2,6 +2,7 @@ package io.afterimage.tracker.source;
 
 import io.afterimage.tracker.change.Position;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What the server says about the stream.
@@ -12,4 +13,9 @@ import java.util.List;
  * @param blindSpots what no log can show, such as an unlogged table, as sentences
  */
 public record Inspection(
-    Position head, long retainedBytes, List<Blindness> gaps, List<String> blindSpots) {}
+    Position head, long retainedBytes, List<Blindness> gaps, List<String> blindSpots) {
+  public Inspection with(Blindness gap) {
+    return new Inspection(
+        head, retainedBytes, Stream.concat(gaps.stream(), Stream.of(gap)).toList(), blindSpots);
+  }
+}

@@ -9,10 +9,12 @@ public enum TopicGap {
   TOPIC_REPLACED("None is needed if the topic was deleted or restored on purpose."),
   CONNECTOR_JUMPED(
       "None is needed after a planned failover or restore. Otherwise keep the connector's name, offsets and replication slot."),
+  OTHER_LOG(
+      "Point the connector and the source's url at the same server. After a restore, reset the connector's offsets."),
   WRONG_FORMAT(
       "Give the connector the settings that afterimage setup SOURCE --connector prints, and let nothing else write to its topic."),
   UNREADABLE_VALUE("None is needed: the next sweep reads those rows."),
-  READER_SWITCHED("None is needed.");
+  READER_SWITCHED("Nothing need be done: erased people are swept for again by themselves.");
 
   private final String fix;
 

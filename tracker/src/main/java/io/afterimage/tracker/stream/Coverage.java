@@ -1,5 +1,6 @@
 package io.afterimage.tracker.stream;
 
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.tracker.change.Position;
@@ -36,6 +37,14 @@ final class Coverage {
     this.claim = claim;
     this.findings = findings;
     this.gaps = gaps;
+  }
+
+  /**
+   * Keeps count of how long the source has been down, when daemons take turns at reporting that.
+   */
+  Coverage after(@Nullable Coverage earlier) {
+    downSince = earlier == null ? null : earlier.downSince;
+    return this;
   }
 
   Claim claim() {

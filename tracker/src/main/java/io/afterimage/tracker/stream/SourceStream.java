@@ -7,6 +7,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.capture.Feed;
 import io.afterimage.tracker.change.Change;
+import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.Findings;
 import io.afterimage.tracker.source.Blindness;
 import io.afterimage.tracker.source.Checkpoint;
@@ -123,6 +124,7 @@ public final class SourceStream {
   }
 
   private void keepStreaming() {
+    Coverage superseded = null;
     while (running()) {
       Feed.Turn turn = feed.turn().orElse(null);
       Claim claim = turn == null ? null : take(turn);
@@ -132,11 +134,16 @@ public final class SourceStream {
       }
       lag.forget();
       held = turn;
+      Coverage coverage =
+          new Coverage(claim, findings, pipeline.gaps())
+              .after(turn.byDefault() ? superseded : null);
+      superseded = null;
       try {
-        hold(turn, new Coverage(claim, findings, pipeline.gaps()));
+        hold(turn, coverage);
       } catch (Claim.Superseded e) {
         LOG.info("Source {} has been taken by another daemon", name);
         held = null;
+        superseded = coverage;
         feed.giveUp(turn);
         Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE);
       }
@@ -260,7 +267,15 @@ public final class SourceStream {
   }
 
   private void inspect(Coverage coverage) throws SQLException {
+    Position reached = lag.reached();
     Inspection latest = database.inspect();
+    if (database.config().kafka() != null && reached != null && reached.isAfter(latest.head())) {
+      // Every fence would count as passed.
+      latest =
+          latest.with(
+              TopicGap.OTHER_LOG.because(
+                  "The topic is ahead of the server's log, so it holds another log."));
+    }
     lag.logEndsAt(latest.head(), clock.instant());
     coverage.inspected(latest, clock.instant());
     inspection = latest;

@@ -149,7 +149,8 @@ final class Cluster implements AutoCloseable {
       } else if (link instanceof ConfigException) {
         text =
             "Kafka's client cannot start. Check that the names in kafka.bootstrap_servers resolve, and each value in kafka.properties.";
-      } else if (link instanceof NoClassDefFoundError) {
+      } else if (link instanceof NoClassDefFoundError
+          && String.valueOf(link.getMessage()).matches("(?i).*(snappy|lz4|xxhash).*")) {
         text =
             "The topic %s is compressed with snappy or lz4, which Afterimage cannot read. Delete it, and have the connector make it anew with zstd."
                 .formatted(topic);

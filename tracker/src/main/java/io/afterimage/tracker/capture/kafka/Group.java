@@ -55,6 +55,9 @@ public final class Group implements AutoCloseable {
   private @Nullable KafkaFuture<Set<String>> listing;
   private long listingDue = System.nanoTime();
 
+  /** From a failure of the whole consumer until the group next lets it in. */
+  private boolean failing;
+
   public Group(KafkaConfig config) {
     cluster = new Cluster(config);
   }
@@ -82,6 +85,7 @@ public final class Group implements AutoCloseable {
         }
       } catch (RuntimeException | Error e) {
         LOG.debug("Kafka's consumer failed", e);
+        failing = true;
         feeds.values().forEach(feed -> feed.unreadable(e));
         rest(PAUSE);
       } finally {
@@ -114,7 +118,9 @@ public final class Group implements AutoCloseable {
         (partition, feed) -> {
           if (existing.contains(partition.topic())) {
             wanted.add(partition.topic());
-            feed.reachable();
+            if (!failing) {
+              feed.reachable();
+            }
           } else {
             feed.unreachable(new UnknownTopicOrPartitionException());
           }
@@ -218,6 +224,7 @@ public final class Group implements AutoCloseable {
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> added) {
+      failing = false;
       consumer.pause(added);
       // A partition needs some position even while it is paused.
       added.forEach(partition -> consumer.seek(partition, 0));

@@ -2,6 +2,7 @@ package io.afterimage.tracker.capture.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.KafkaServer;
 import io.afterimage.tracker.Secret;
@@ -153,6 +154,28 @@ class TopicTest {
       db.connect.resume(db.topic);
       assertThat(takeIds(db)).containsExactly(6L);
       assertThat(db.gaps()).contains("topic_replaced");
+    }
+  }
+
+  @Test
+  void aResetLogIsAGapUntilTheConnectorReadsIt() throws Exception {
+    try (DatabaseServer server = Engine.MYSQL.start();
+        WatchedTopic db = new WatchedTopic(server, folder, TABLE).watching()) {
+      db.database.execute("FLUSH BINARY LOGS", insert(1));
+      assertThat(takeIds(db)).containsExactly(1L);
+      db.connect.stop(db.topic);
+      db.database.execute(
+          Engine.MYSQL.version().equals("8.0") ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
+      Watching.eventually(() -> assertThat(db.gaps()).containsExactly("other_log"));
+
+      db.connect.forgetOffsets(db.topic);
+      db.broker.deleteTopic(db.topic + ".history");
+      db.createConnector();
+      Watching.eventually(
+          () -> assertThat(db.status().gaps()).hasSize(2).allMatch(gap -> gap.to() != null));
+      db.write(insert(2));
+      assertThat(takeIds(db)).containsExactly(2L);
+      assertThat(db.gaps()).containsExactlyInAnyOrder("other_log", "connector_jumped");
     }
   }
 

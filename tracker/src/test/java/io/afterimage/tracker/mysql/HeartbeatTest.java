@@ -1,0 +1,45 @@
+package io.afterimage.tracker.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.afterimage.testservers.DatabaseServer;
+import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.source.SourceConfig;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class HeartbeatTest {
+  @Test
+  void setupAddsItTheHeadRaisesItAndRemovalTakesItAway() throws SQLException {
+    try (DatabaseServer own = io.afterimage.testservers.Engine.MYSQL.start();
+        WatchedMySql db = new WatchedMySql(own.createDatabase(), Path.of("unused"))) {
+      db.administer(db.mysql.setupSql());
+      SourceConfig plain = db.mysql.config();
+      KafkaConfig kafka = new KafkaConfig(List.of(), "group", "prefix", Map.of());
+      db.mysql =
+          new MySqlDatabase(
+              new SourceConfig("db", plain.url(), plain.password(), null, false, List.of(), kafka));
+      assertThat(db.complaints())
+          .anyMatch(
+              line -> line.contains("heartbeat table") && line.contains("afterimage setup db"));
+      assertThatThrownBy(db.mysql::head).hasMessageContaining("afterimage setup db");
+
+      db.administer(db.mysql.setupSql());
+      db.administer(db.mysql.setupSql());
+      assertThat(db.complaints()).noneMatch(line -> line.contains("heartbeat"));
+      assertThat(db.mysql.head()).isLessThan(db.mysql.head());
+
+      db.database.execute("SET GLOBAL read_only = 1");
+      assertThatThrownBy(db.mysql::head).hasMessageContaining("Point the URL at the primary");
+
+      db.administer(db.mysql.removalSql());
+      db.administer(db.mysql.removalSql());
+      assertThat(db.database.strings("SHOW DATABASES")).doesNotContain(Scope.STAMP_DATABASE);
+      assertThat(db.database.strings("SHOW GRANTS FOR " + db.reader.name())).hasSize(1);
+    }
+  }
+}
