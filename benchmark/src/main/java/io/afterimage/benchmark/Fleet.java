@@ -84,10 +84,11 @@ final class Fleet {
     watcher.catchUp();
   }
 
-  /** The first stretch lets the load settle. */
+  /** The first stretch lets things settle. What lineage learns from the load sets off a sweep. */
   private void watch(String row) {
     Duration stretch = Duration.ofSeconds(options.seconds);
     Uninterruptibles.sleepUninterruptibly(stretch);
+    Bench.patiently().until(() -> !watcher.api().get("/api/v1/sweep").json().hasNonNull("running"));
     double transactions = metric("store_transactions");
     double busy = metric("store_busy_seconds");
     double cpu = watcher.cpuSeconds();

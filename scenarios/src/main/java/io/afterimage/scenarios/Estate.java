@@ -78,6 +78,15 @@ public final class Estate implements AutoCloseable {
         """
             .formatted(
                 secret, api.uri().getAuthority(), api.token(), webhook.url(), webhook.secret()));
+    if ("postgresql".equals(System.getProperty("state"))) {
+      keepStateInADatabaseOfItsOwn();
+    }
+  }
+
+  private void keepStateInADatabaseOfItsOwn() {
+    TestDatabase own = Engine.POSTGRESQL.shared().createDatabase();
+    created.add(own);
+    keepStateIn(own);
   }
 
   /**
@@ -91,9 +100,7 @@ public final class Estate implements AutoCloseable {
             .formatted(
                 KafkaServer.shared().address(), UUID.randomUUID().toString().substring(0, 8)));
     if (daemons > 1) {
-      TestDatabase state = Engine.POSTGRESQL.shared().createDatabase();
-      estate.created.add(state);
-      estate.keepStateIn(state);
+      estate.keepStateInADatabaseOfItsOwn();
     }
     for (int i = 1; i < daemons; i++) {
       estate.peers.add(

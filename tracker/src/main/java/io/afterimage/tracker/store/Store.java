@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -44,6 +45,7 @@ public final class Store implements AutoCloseable {
   private final Handle writing;
   private final ExecutorService writer = threads("store-writer", 1);
   private final ExecutorService readers = threads("store-reader-%d", READERS);
+  private final Semaphore batches = new Semaphore(2, true);
   private final AtomicLong commits = new AtomicLong();
   private final AtomicLong transactions = new AtomicLong();
   private final AtomicLong busyNanos = new AtomicLong();
@@ -98,6 +100,19 @@ public final class Store implements AutoCloseable {
    */
   public <T> T write(Function<Transaction, T> work) {
     return await(writer, () -> commit(work));
+  }
+
+  /**
+   * {@link #write} for a source's batch. Only two queue for the writer at a time, so a request, an
+   * alert or a sweep does not wait behind one from each of hundreds of sources.
+   */
+  public <T> T writeBatch(Function<Transaction, T> work) {
+    batches.acquireUninterruptibly();
+    try {
+      return write(work);
+    } finally {
+      batches.release();
+    }
   }
 
   /** {@link #write} for work with no result. */

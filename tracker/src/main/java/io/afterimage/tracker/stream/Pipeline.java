@@ -41,7 +41,7 @@ public record Pipeline(
         listeners.stream()
             .map(listener -> listener.prepare(reading.changes(), rulebook.ownership()))
             .toList();
-    return store.write(
+    return store.writeBatch(
         transaction -> {
           claim.check(transaction);
           for (Blindness missed : reading.missed()) {
