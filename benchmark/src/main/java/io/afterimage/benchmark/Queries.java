@@ -27,6 +27,7 @@ final class Queries {
       watcher.start();
       openFindings(bench);
       watcher.catchUp();
+      System.err.println("Warming up");
       load.during(
           () -> {
             Map<String, String> requests = requests(watcher);

@@ -275,16 +275,19 @@ final class Edges {
   }
 
   private static Subject withCopies(Subject subject, List<Edge> learnt) {
-    Map<String, List<ColumnName>> copies = new LinkedHashMap<>(subject.copies());
+    Map<String, List<ColumnName>> copies = new LinkedHashMap<>();
+    subject
+        .copies()
+        .forEach((identifier, columns) -> copies.put(identifier, new ArrayList<>(columns)));
     for (Edge edge : learnt) {
       TableName table = edge.to().table();
-      if (edge.identifier() != null && table != null) {
-        List<ColumnName> columns =
-            new ArrayList<>(copies.getOrDefault(edge.identifier(), List.of()));
-        if (columns.stream().noneMatch(column -> column.matches(table, edge.to().column()))) {
-          columns.add(new ColumnName(new NamePattern(edge.to().place()), edge.to().column()));
-          copies.put(edge.identifier(), columns);
-        }
+      if (edge.identifier() != null
+          && table != null
+          && subject.copies().getOrDefault(edge.identifier(), List.of()).stream()
+              .noneMatch(column -> column.matches(table, edge.to().column()))) {
+        copies
+            .computeIfAbsent(edge.identifier(), unused -> new ArrayList<>())
+            .add(new ColumnName(new NamePattern(edge.to().place()), edge.to().column()));
       }
     }
     return subject.withCopies(copies);

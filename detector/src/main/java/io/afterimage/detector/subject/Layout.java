@@ -36,22 +36,15 @@ public final class Layout {
   private final @Nullable Retention retention;
   private final int[] deciding;
 
-  Layout(
-      TableShape table,
-      Ownership ownership,
-      List<ForeignKey> foreignKeys,
-      List<Hint> learnt,
-      Vocabulary vocabulary) {
+  Layout(TableShape table, Ownership ownership, Mentions mentions, Vocabulary vocabulary) {
     this.table = table;
     this.ownership = ownership;
     this.vocabulary = vocabulary;
     for (Subject subject : ownership.subjects().values()) {
-      add(
-          subject,
-          foreignKeys.stream().filter(key -> subject.table().matches(key.target())).toList());
+      add(subject, mentions.keysTo(subject));
     }
-    learnt.stream().filter(hint -> hint.place().equals(place())).forEach(this::add);
-    slots = new Slots(table, ownership.subjects().values()).all();
+    mentions.hintsIn(table).forEach(this::add);
+    slots = new Slots(table, ownership.subjects().values(), mentions.copiesIn(table)).all();
     retention = ownership.datasetOf(place()).map(Dataset::retain).orElse(null);
     deciding = decidingColumns();
   }

@@ -50,6 +50,7 @@ public final class Layouts {
     Amendment amending = amendment;
     if (current == null || !isOf(current, ownership, keys, amending)) {
       Ownership amended = amending.copies().apply(ownership);
+      Mentions mentions = new Mentions(amended, keys.keys(), amending.hints());
       current =
           new Edition(
               ownership,
@@ -58,9 +59,7 @@ public final class Layouts {
               Caffeine.newBuilder()
                   .maximumSize(TABLES)
                   .executor(Runnable::run)
-                  .build(
-                      shape ->
-                          new Layout(shape, amended, keys.keys(), amending.hints(), vocabulary)));
+                  .build(shape -> new Layout(shape, amended, mentions, vocabulary)));
       edition = current;
     }
     return current.layouts().get(table);

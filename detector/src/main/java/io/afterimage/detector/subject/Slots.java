@@ -20,8 +20,10 @@ final class Slots {
 
   private final TableShape table;
   private final Collection<Subject> subjects;
+  private final List<Mentions.Copy> copies;
 
-  Slots(TableShape table, Collection<Subject> subjects) {
+  Slots(TableShape table, Collection<Subject> subjects, List<Mentions.Copy> copies) {
+    this.copies = copies;
     this.table = table;
     this.subjects = subjects;
   }
@@ -67,9 +69,12 @@ final class Slots {
       }
     }
     groups.add(
-        subject.copies().getOrDefault(identifier.name(), List.of()).stream()
-            .filter(copy -> copy.table().matches(table.name()))
-            .map(copy -> table.indexOf(copy.column()))
+        copies.stream()
+            .filter(
+                copy ->
+                    copy.subject().equals(subject.name())
+                        && copy.identifier().equals(identifier.name()))
+            .map(copy -> table.indexOf(copy.column().column()))
             .toList());
     groups.removeIf(group -> group.size() < 2 || group.contains(-1));
     return groups;
@@ -99,9 +104,11 @@ final class Slots {
   }
 
   private boolean isCopy(Subject subject, String column) {
-    return subject.copies().values().stream()
-        .flatMap(List::stream)
-        .anyMatch(copy -> copy.matches(table.name(), column));
+    return copies.stream()
+        .anyMatch(
+            copy ->
+                copy.subject().equals(subject.name())
+                    && copy.column().column().equalsIgnoreCase(column));
   }
 
   private boolean isDeclared(String column) {

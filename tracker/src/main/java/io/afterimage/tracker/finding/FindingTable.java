@@ -1,12 +1,16 @@
 package io.afterimage.tracker.finding;
 
+import com.google.common.collect.Ordering;
+import com.google.common.primitives.Longs;
 import io.afterimage.tracker.Json;
 import io.afterimage.tracker.store.Transaction;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -27,6 +31,35 @@ final class FindingTable {
 
   /** Newest first. */
   static List<Stored> list(Handle sql, FindingQuery query, long before, int limit) {
+    List<Long> found = new ArrayList<>();
+    if (query.table() != null
+        || query.erasure() != null
+        || (query.kinds().isEmpty() && query.states().isEmpty())) {
+      found.addAll(newest(sql, query, "", before, limit));
+    } else {
+      // Each kind and state is in order in an index. Asked for several, a database sorts all.
+      for (FindingState state :
+          query.states().isEmpty() ? EnumSet.allOf(FindingState.class) : query.states()) {
+        if (query.kinds().isEmpty()) {
+          found.addAll(newest(sql, only(query, Set.of(), state), "state DESC, ", before, limit));
+        }
+        for (FindingKind kind : query.kinds()) {
+          found.addAll(
+              newest(
+                  sql, only(query, Set.of(kind), state), "kind DESC, state DESC, ", before, limit));
+        }
+      }
+    }
+    long[] page = Longs.toArray(Ordering.natural().greatestOf(found, limit));
+    return read(sql.select(SELECT + "seq = ANY(?) ORDER BY seq DESC", page));
+  }
+
+  private static FindingQuery only(FindingQuery query, Set<FindingKind> kinds, FindingState state) {
+    return new FindingQuery(kinds, Set.of(state), query.severity(), null, query.writer(), null);
+  }
+
+  private static List<Long> newest(
+      Handle sql, FindingQuery query, String order, long before, int limit) {
     StringBuilder where = new StringBuilder("seq < ?");
     List<Object> values = new ArrayList<>(List.of(before));
     BiConsumer<String, List<String>> oneOf =
@@ -48,7 +81,11 @@ final class FindingTable {
     oneOf.accept("writer", Stream.ofNullable(query.writer()).toList());
     oneOf.accept("erasure", Stream.ofNullable(query.erasure()).toList());
     values.add(limit);
-    return read(sql.select(SELECT + where + " ORDER BY seq DESC LIMIT ?", values.toArray()));
+    return sql.select(
+            "SELECT seq FROM finding WHERE " + where + " ORDER BY " + order + "seq DESC LIMIT ?",
+            values.toArray())
+        .mapTo(Long.class)
+        .list();
   }
 
   static List<Stored> lapsed(Handle sql, Instant now) {
