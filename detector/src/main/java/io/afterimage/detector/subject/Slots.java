@@ -1,6 +1,6 @@
 package io.afterimage.detector.subject;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import io.afterimage.rules.Identifier;
 import io.afterimage.rules.NamePattern;
@@ -100,7 +100,7 @@ final class Slots {
     return subjects.stream()
         .filter(subject -> names.stream().anyMatch(name -> test.test(subject, name)))
         .map(Subject::name)
-        .collect(toSet());
+        .collect(toUnmodifiableSet());
   }
 
   private boolean isCopy(Subject subject, String column) {

@@ -11,6 +11,7 @@ import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.statement.ColonPrefixSqlParser;
 import org.jdbi.v3.core.statement.SqlParser;
+import org.jdbi.v3.core.statement.TemplateEngine;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +29,8 @@ final class Session implements AutoCloseable {
 
   /** Runs queries on a connection, and lets the driver's exception through unwrapped. */
   static <T> T on(Connection connection, Function<Handle, T> queries) throws SQLException {
-    try (Handle sql = Jdbi.create(connection).setSqlParser(PARSER).open()) {
+    try (Handle sql =
+        Jdbi.create(connection).setSqlParser(PARSER).setTemplateEngine(TemplateEngine.NOP).open()) {
       return queries.apply(sql);
     } catch (JdbiException e) {
       Throwables.throwIfInstanceOf(requireNonNullElse(e.getCause(), e), SQLException.class);
