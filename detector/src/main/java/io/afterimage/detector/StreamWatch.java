@@ -1,7 +1,5 @@
 package io.afterimage.detector;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.afterimage.detector.erasure.Departures;
 import io.afterimage.detector.erasure.FormerValues;
 import io.afterimage.detector.erasure.Lifecycle;
@@ -16,7 +14,9 @@ import io.afterimage.tracker.change.BatchListener;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.store.Transaction;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ObjIntConsumer;
 
 /** The detector's part of each batch's transaction. */
@@ -25,7 +25,8 @@ final class StreamWatch implements BatchListener {
   private final Layouts layouts;
   private final Ledger ledger;
   private final BatchWatch.Tools tools;
-  private final LoadingCache<String, Departures> departures;
+  private final FormerValues former;
+  private final Map<String, Departures> departures = new HashMap<>();
 
   StreamWatch(
       Lifecycle lifecycle,
@@ -37,13 +38,13 @@ final class StreamWatch implements BatchListener {
     this.layouts = layouts;
     this.ledger = ledger;
     this.tools = tools;
-    departures = Caffeine.newBuilder().build(source -> new Departures(source, lifecycle, former));
+    this.former = former;
   }
 
   /** Another daemon may have read on, into the middle of a transaction that deletes people. */
   @Override
   public void onTaken(String source) {
-    departures.invalidate(source);
+    departures.remove(source);
   }
 
   @Override
@@ -88,7 +89,9 @@ final class StreamWatch implements BatchListener {
   }
 
   private void watch(Batch batch, BatchScreen screen, Transaction transaction) {
-    Departures leaving = departures.get(batch.source());
+    Departures leaving =
+        departures.computeIfAbsent(
+            batch.source(), source -> new Departures(source, lifecycle, former, transaction.sql()));
     boolean anyone = lifecycle.roster().holdsAnyone();
     lifecycle.edit(
         transaction,

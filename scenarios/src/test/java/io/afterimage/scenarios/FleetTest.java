@@ -15,6 +15,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
@@ -181,6 +182,35 @@ class FleetTest {
         .json();
     awaitVerdict(estate.api(), "3", "residue");
     assertThat(estate.leaks(List.of("wren", "finch", "heron"))).isEmpty();
+  }
+
+  @Test
+  void aMoveInsideATransactionThatReloadsThePeopleErasesOnlyThoseWhoAreGone() {
+    WatchedDatabase accounts = estate.watch("accounts", Engine.POSTGRESQL.shared());
+    String fill =
+        "INSERT INTO users SELECT n, 'person' || n || '@example.org' FROM generate_series(%d, 20000) n";
+    accounts
+        .database()
+        .execute("CREATE TABLE users (id int PRIMARY KEY, email text)", fill.formatted(1));
+    estate.ownership(
+        "subjects: {user: {table: %s, key: id, identifiers: {email: email}}}"
+            .formatted(accounts.table("users")));
+    estate.setup();
+    estate.startProcess();
+    awaitOneSourceEach();
+
+    accounts.database().execute("BEGIN; DELETE FROM users; " + fill.formatted(4) + "; COMMIT");
+    String stored = "SELECT count(*) FROM afterimage_state.erasure";
+    eventually().pollInterval(Duration.ofMillis(5)).until(() -> estate.state().number(stored) > 0);
+    peer.kill();
+    estate.catchUp();
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(estate.api().erasures())
+                    .extracting(Api.ErasureItem::key)
+                    .containsExactlyInAnyOrder("1", "2", "3"));
+    assertThat(estate.state().number(stored)).isEqualTo(3);
   }
 
   /** The daemons' logs go to the build's, where they explain a failure. */

@@ -40,17 +40,19 @@ final class Upkeep implements Runnable {
 
   @Override
   public void run() {
+    // Every daemon looks, so that one that takes over knows for how long a source has been unread.
+    List<Standing> sources = standings.all();
     if (!store.fleet().has("upkeep of findings")) {
       return;
     }
-    standings.reportUnread();
+    standings.reportUnread(sources);
     Instant now = clock.instant();
     if (store.read(sql -> findings.anyLapsed(sql, now))) {
       store.update(findings::reopenLapsed);
     }
     if (now.isAfter(reviewed.plus(INTERVAL))) {
       store.update(this::resolveQuiet);
-      if (standings.all().stream().allMatch(Upkeep::isCaughtUp)) {
+      if (sources.stream().allMatch(Upkeep::isCaughtUp)) {
         reviewed = now;
       } else {
         reviewed = now.minus(INTERVAL).plusSeconds(5);

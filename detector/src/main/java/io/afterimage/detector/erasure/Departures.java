@@ -2,6 +2,7 @@ package io.afterimage.detector.erasure;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.afterimage.detector.subject.IdentifierColumns;
 import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.detector.subject.Layout;
@@ -18,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Departures {
   /** Names the link by which a person is known again under a new key. */
   static final String LIKENESS = "(likeness)";
+
+  private static final int PAGE = 5000;
 
   private final String source;
   private final Lifecycle lifecycle;
@@ -42,21 +46,24 @@ public final class Departures {
 
   private long transaction;
 
-  public Departures(String source, Lifecycle lifecycle, FormerValues former) {
+  /** Takes up where the source's last stored batch left off. */
+  public Departures(String source, Lifecycle lifecycle, FormerValues former, Handle sql) {
     this.source = source;
     this.lifecycle = lifecycle;
     this.vocabulary = lifecycle.vocabulary;
     this.former = former;
-    for (int number : lifecycle.roster.at(Stage.LEAVING, 0, entry -> true, Integer.MAX_VALUE)) {
-      Erasure.Departure departure =
-          requireNonNull(lifecycle.roster.get(number).orElseThrow().details.departure);
-      if (departure.source().equals(source)) {
-        if (departure.transaction() != transaction) {
+    for (List<Integer> page :
+        Lists.partition(
+            lifecycle.roster.at(Stage.LEAVING, 0, entry -> true, Integer.MAX_VALUE), PAGE)) {
+      for (Erasure erasure :
+          ErasureTable.leaving(sql, page.get(0), page.get(page.size() - 1), source)) {
+        long deletedIn = requireNonNull(erasure.details.departure).transaction();
+        if (deletedIn != transaction) {
           lifecycle.leavers.addAll(held);
           held.clear();
         }
-        held.add(number);
-        transaction = departure.transaction();
+        held.add(erasure.number);
+        transaction = deletedIn;
       }
     }
   }

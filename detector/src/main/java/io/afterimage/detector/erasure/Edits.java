@@ -3,9 +3,6 @@ package io.afterimage.detector.erasure;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Preconditions;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.LinkedListMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.rules.Subject;
@@ -15,17 +12,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.IntSummaryStatistics;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every way in which an erasure changes. Valid within one {@link Lifecycle#edit}. */
@@ -33,18 +23,13 @@ public final class Edits {
   /** How soon a gate is asked again, unless {@link #wake} is called. */
   private static final Duration GATE_RETRY = Duration.ofHours(1);
 
-  private record Move(Erasure erasure, @Nullable Stage from) {}
-
   private final Lifecycle lifecycle;
   private final Roster roster;
   private final Transaction transaction;
-  private final Map<Integer, Erasure> loaded = new HashMap<>();
-  private final Set<Erasure> created = new LinkedHashSet<>();
-  private final Set<Erasure> changed = new LinkedHashSet<>();
-  private final Map<Erasure, Move> moves = new LinkedHashMap<>();
-  private RosterNews rosterNews = new RosterNews();
+  private final Worksheet sheet;
 
-  Edits(Lifecycle lifecycle, Transaction transaction) {
+  Edits(Lifecycle lifecycle, Transaction transaction, Worksheet sheet) {
+    this.sheet = sheet;
     this.lifecycle = lifecycle;
     this.roster = lifecycle.roster;
     this.transaction = transaction;
@@ -55,18 +40,12 @@ public final class Edits {
   }
 
   public Optional<Erasure> get(int number) {
-    return Optional.ofNullable(
-        loaded.computeIfAbsent(
-            number, unused -> ErasureTable.get(transaction.sql(), number).orElse(null)));
+    return sheet.get(number);
   }
 
   /** Those of these numbers that exist, in one query if they lie close together. */
   public List<Erasure> getAll(List<Integer> numbers) {
-    IntSummaryStatistics span = numbers.stream().mapToInt(Integer::intValue).summaryStatistics();
-    if (numbers.size() > 1 && span.getMax() - span.getMin() < 2 * numbers.size()) {
-      ErasureTable.between(transaction.sql(), span.getMin(), span.getMax())
-          .forEach(erasure -> loaded.putIfAbsent(erasure.number, erasure));
-    }
+    sheet.prefetch(numbers);
     return numbers.stream().map(this::get).flatMap(Optional::stream).toList();
   }
 
@@ -84,18 +63,12 @@ public final class Edits {
 
   /** Opens a draft, or one that was held, and starts its grace. */
   public void open(Erasure erasure, @Nullable String by) {
-    register(erasure);
+    sheet.register(erasure);
     erasure.details.departure = null;
     // At once, since one transaction may open a million.
-    List<KnownValue> likeness =
-        erasure.values.stream()
-            .filter(value -> value.identifier().equals(Departures.LIKENESS))
-            .toList();
-    erasure.values.removeAll(likeness);
-    roster.unindex(erasure.number, likeness);
-    rosterNews.forgot(erasure.number, likeness);
+    sheet.forgetAtOnce(erasure, value -> value.identifier().equals(Departures.LIKENESS));
     erasure.note(transaction.now(), "opened", by);
-    moves.put(erasure, new Move(erasure, null));
+    sheet.opened(erasure);
     erasure.stage = Stage.PENDING;
     Duration grace = grace(erasure);
     dueIn(erasure, grace);
@@ -112,21 +85,21 @@ public final class Edits {
     if (reason != null && erasure.details.reason == null) {
       erasure.details.reason = lifecycle.keyring.seal(reason);
     }
-    touch(erasure);
+    sheet.touch(erasure);
   }
 
   /** Adds to the timeline. */
   public void note(Erasure erasure, Instant time, String what, @Nullable String by) {
     erasure.note(time, what, by);
-    touch(erasure);
+    sheet.touch(erasure);
   }
 
   /** Adds values to look for. Earlier sweeps did not, so a watched erasure is swept again. */
   public void learn(Erasure erasure, Collection<KnownValue> values) {
     List<KnownValue> added = erasure.add(values);
     if (!added.isEmpty() && erasure.number > 0) {
-      index(erasure, added);
-      touch(erasure);
+      sheet.index(erasure, added);
+      sheet.touch(erasure);
       sweepAgain(erasure);
     }
   }
@@ -141,8 +114,8 @@ public final class Edits {
   public void gather(Erasure erasure, Collection<KnownValue> values) {
     List<KnownValue> added = erasure.add(values);
     if (!added.isEmpty()) {
-      index(erasure, added);
-      touch(erasure);
+      sheet.index(erasure, added);
+      sheet.touch(erasure);
     }
   }
 
@@ -150,7 +123,7 @@ public final class Edits {
   public void gathered(Erasure erasure) {
     if (!erasure.gathered) {
       erasure.gathered = true;
-      touch(erasure);
+      sheet.touch(erasure);
     }
   }
 
@@ -158,7 +131,7 @@ public final class Edits {
   public void cede(Erasure erasure, KnownValue value) {
     erasure.values.replaceAll(
         other -> other.equals(value) ? value.as(KnownValue.Tense.CEDED) : other);
-    touch(erasure);
+    sheet.touch(erasure);
   }
 
   /** Takes the step that is due: out of grace, into verification, or out of the watch. */
@@ -189,7 +162,7 @@ public final class Edits {
       erasure.due =
           since.at()
               + (erasure.stage == Stage.PENDING ? grace(erasure) : settle(erasure)).toMillis();
-      touch(erasure);
+      sheet.touch(erasure);
     }
   }
 
@@ -221,7 +194,7 @@ public final class Edits {
   public void sweepAgain(Erasure erasure) {
     if (erasure.stage.isWatched()) {
       erasure.sweep = lifecycle.nextSweep();
-      touch(erasure);
+      sheet.touch(erasure);
       move(erasure, erasure.stage == Stage.FAILED ? Stage.FAILED : Stage.SWEEPING, null);
     }
   }
@@ -264,76 +237,12 @@ public final class Edits {
 
   /** Stores a draft as {@link Stage#LEAVING}. */
   void hold(Erasure erasure) {
-    register(erasure);
+    sheet.register(erasure);
   }
 
   /** Deletes one that was held, since its row only moved. */
   void discard(Erasure erasure) {
-    int number = erasure.number;
-    ErasureTable.delete(transaction.sql(), number);
-    loaded.remove(number);
-    changed.remove(erasure);
-    forget(erasure, value -> true);
-    transaction.afterCommit(() -> roster.deleted(number));
-    rosterNews.numbers().add(number);
-  }
-
-  /** Stores the changes so far and lets go of the erasures, which must not be used any more. */
-  void flush() {
-    changed.removeAll(created);
-    ErasureTable.insert(transaction.sql(), List.copyOf(created));
-    ErasureTable.update(transaction.sql(), List.copyOf(changed));
-    List<Roster.Entry> entries =
-        Stream.concat(created.stream(), changed.stream())
-            .map(
-                erasure ->
-                    new Roster.Entry(
-                        erasure.number,
-                        erasure.subject(),
-                        erasure.stage,
-                        erasure.sweep,
-                        erasure.gathered,
-                        erasure.due))
-            .toList();
-    transaction.afterCommit(() -> entries.forEach(roster::committed));
-    entries.forEach(entry -> rosterNews.numbers().add(entry.number()));
-    if (!rosterNews.numbers().isEmpty()) {
-      RosterNews told = rosterNews;
-      transaction.tell(RosterNews.CHANNEL, () -> told);
-      rosterNews = new RosterNews();
-    }
-    ListMultimap<Erasure, Event> news = LinkedListMultimap.create();
-    for (Erasure erasure : Iterables.concat(created, changed)) {
-      if (erasure.stage != Stage.LEAVING) {
-        news.putAll(erasure, erasure.news);
-      }
-    }
-    lifecycle.chroniclers.forEach(chronicler -> chronicler.onEvents(transaction, news));
-    for (Move move : moves.values()) {
-      lifecycle.listeners.forEach(
-          listener -> listener.onStage(transaction, move.erasure(), move.from()));
-    }
-    loaded.clear();
-    created.clear();
-    changed.clear();
-    moves.clear();
-  }
-
-  private void register(Erasure erasure) {
-    if (erasure.number == 0) {
-      erasure.number = lifecycle.nextNumber();
-      index(erasure, erasure.values);
-      loaded.put(erasure.number, erasure);
-      created.add(erasure);
-    }
-  }
-
-  /** After a rollback, another daemon may give the number to somebody else. */
-  private void index(Erasure erasure, List<KnownValue> values) {
-    int number = erasure.number;
-    List<KnownValue> added = List.copyOf(values);
-    roster.index(number, added);
-    transaction.afterRollback(() -> roster.unindex(number, added));
+    sheet.delete(erasure);
   }
 
   private void pass(Erasure erasure, Map<String, Position> heads, @Nullable String by) {
@@ -360,19 +269,10 @@ public final class Edits {
   }
 
   private void end(Erasure erasure, Stage stage, @Nullable String by) {
-    forget(erasure, value -> !value.isLink() || !value.isKey());
+    sheet.forget(erasure, value -> !value.isLink() || !value.isKey());
     erasure.gathered = true;
     erasure.due = Long.MAX_VALUE;
     move(erasure, stage, by);
-  }
-
-  private void forget(Erasure erasure, Predicate<KnownValue> which) {
-    List<KnownValue> forgotten = erasure.values.stream().filter(which).toList();
-    if (erasure.values.removeAll(forgotten)) {
-      int number = erasure.number;
-      transaction.afterCommit(() -> roster.unindex(number, forgotten));
-      rosterNews.forgot(number, forgotten);
-    }
   }
 
   private void move(Erasure erasure, Stage to, @Nullable String by) {
@@ -380,21 +280,15 @@ public final class Edits {
       if (!erasure.stage.event().equals(to.event())) {
         erasure.note(transaction.now(), to.event(), by);
       }
-      moves.putIfAbsent(erasure, new Move(erasure, erasure.stage));
+      sheet.moving(erasure);
       erasure.stage = to;
-      touch(erasure);
+      sheet.touch(erasure);
     }
   }
 
   private void dueIn(Erasure erasure, Duration wait) {
     erasure.due = transaction.now().plus(wait).toEpochMilli();
-    touch(erasure);
-  }
-
-  private void touch(Erasure erasure) {
-    if (erasure.number > 0) {
-      changed.add(erasure);
-    }
+    sheet.touch(erasure);
   }
 
   private Duration grace(Erasure erasure) {

@@ -1,5 +1,7 @@
 package io.afterimage.detector.erasure;
 
+import static java.util.Objects.requireNonNull;
+
 import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.tracker.Json;
 import java.util.List;
@@ -22,10 +24,30 @@ final class ErasureTable {
   }
 
   static List<Erasure> between(Handle sql, int first, int last) {
-    return sql.select(
-            "SELECT subject, stage, sweep, gathered, due, fingerprints, content, seq FROM erasure WHERE seq BETWEEN ? AND ?",
+    return read(sql, "seq BETWEEN ? AND ?", first, last);
+  }
+
+  /**
+   * Those whose row a transaction of this source deleted, and who are not opened yet; oldest first.
+   */
+  static List<Erasure> leaving(Handle sql, int first, int last, String source) {
+    // LIKE spares parsing those of other sources, of whom there may be a million.
+    return read(
+            sql,
+            "seq BETWEEN ? AND ? AND stage = 'LEAVING' AND content LIKE ? ORDER BY seq",
             first,
-            last)
+            last,
+            "%" + Json.write(source) + "%")
+        .stream()
+        .filter(erasure -> requireNonNull(erasure.details.departure).source().equals(source))
+        .toList();
+  }
+
+  private static List<Erasure> read(Handle sql, String condition, Object... values) {
+    return sql.select(
+            "SELECT subject, stage, sweep, gathered, due, fingerprints, content, seq FROM erasure WHERE "
+                + condition,
+            values)
         .map(
             (row, context) -> {
               Erasure erasure =

@@ -134,9 +134,9 @@ public final class Lifecycle {
 
   /** Lets the work change erasures, and stores what it changed. */
   public void edit(Transaction transaction, Consumer<Edits> work) {
-    Edits edits = new Edits(this, transaction);
-    work.accept(edits);
-    edits.flush();
+    Worksheet sheet = new Worksheet(this, transaction);
+    work.accept(new Edits(this, transaction, sheet));
+    sheet.save();
   }
 
   /** An erasure that is not stored yet, knowing only its key. A guest has none. */

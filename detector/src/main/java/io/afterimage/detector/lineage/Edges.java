@@ -22,6 +22,7 @@ import io.afterimage.tracker.store.Channel;
 import io.afterimage.tracker.store.Settings;
 import io.afterimage.tracker.store.Transaction;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -164,12 +165,13 @@ final class Edges {
     }
   }
 
-  /** Forgets the source's edges whose column is gone. */
-  void keepOnly(String source, Map<String, TableShape> tables) {
+  /** Forgets the source's edges whose column is gone, but not what was seen since the listing. */
+  void keepOnly(String source, Map<String, TableShape> tables, Instant listed) {
     forget(
         edge -> {
           TableShape table = tables.get(edge.to().place());
           return edge.to().site().equals(source)
+              && !edge.lastSeen().isAfter(listed)
               && (table == null || table.indexOf(edge.to().column()) < 0);
         },
         "The column is gone.");

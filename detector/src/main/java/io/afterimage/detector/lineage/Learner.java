@@ -160,7 +160,8 @@ final class Learner implements Loop.Chore {
     if (database == null) {
       current.sample(requireNonNull(stores.get(site)));
     } else {
-      edges.keepOnly(site, current.sample(database));
+      Instant listed = tracker.clock().instant();
+      edges.keepOnly(site, current.sample(database), listed);
     }
     edges.sampled(site, current.conclude());
   }

@@ -49,17 +49,20 @@ public final class SharedState implements Storage {
     pool.addDataSourceProperty("socketTimeout", "300");
     endpoint.driverSettings().forEach(pool::addDataSourceProperty);
     pool.addDataSourceProperty("currentSchema", SCHEMA);
-    pool.setMaximumPoolSize(Store.READERS + 1);
+    pool.setMaximumPoolSize(Store.CONNECTIONS);
+    pool.setMinimumIdle(1);
     // Whatever the server's default, a transaction must see all that committed before its turn.
     pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     // The keepalives free the writer's lock within a minute of its machine vanishing.
     pool.setConnectionInitSql(
         """
         SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
-        SET lock_timeout = 0; SET statement_timeout = 0; SET idle_session_timeout = 0;
+        SET tcp_user_timeout = '50s'; SET lock_timeout = 0; SET statement_timeout = 0; SET idle_session_timeout = 0;
         SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'
-        """);
+        """
+            // A daemon that hangs in its turn would keep all others waiting.
+            + (fleet == null ? "" : "; SET idle_in_transaction_session_timeout = '30s'"));
   }
 
   /** Changes nothing. */

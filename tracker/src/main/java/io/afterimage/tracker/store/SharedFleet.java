@@ -5,7 +5,6 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.afterimage.tracker.Json;
 import java.util.List;
@@ -34,8 +33,7 @@ final class SharedFleet implements Fleet {
   private final Set<String> held = ConcurrentHashMap.newKeySet();
   private final Map<String, Supplier<? extends Optional<?>>> showing = new ConcurrentHashMap<>();
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("fleet").setDaemon(true).build());
+      Executors.newSingleThreadScheduledExecutor(work -> new Store.UrgentThread(work, "fleet"));
   private volatile Notices others = new Notices(ArrayListMultimap.create());
   private long ticks;
 
@@ -70,12 +68,8 @@ final class SharedFleet implements Fleet {
 
   @Override
   public void start() {
-    // The server ends the session of a daemon that hangs, and with it its turn and its claims.
-    store.outsideTransaction(
-        writing -> {
-          writing.execute("SET idle_session_timeout = '30s'");
-          writing.execute("SET idle_in_transaction_session_timeout = '30s'");
-        });
+    // The server ends the session of a daemon that hangs, and with it its claims.
+    store.outsideTransaction(writing -> writing.execute("SET idle_session_timeout = '30s'"));
     var unused = timer.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
   }
 

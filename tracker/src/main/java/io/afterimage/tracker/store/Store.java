@@ -36,15 +36,29 @@ import org.jspecify.annotations.Nullable;
  * H2's file for everybody.
  */
 public final class Store implements AutoCloseable {
-  /** How many connections read at once, beside the one that writes. */
-  public static final int READERS = 4;
+  private static final int READERS = 4;
+
+  /** The readers', the one that writes, and one for each {@link UrgentThread} to read with. */
+  public static final int CONNECTIONS = READERS + 3;
+
+  /** The writer's and the fleet's. Nobody interrupts it, and slow requests must not hold it up. */
+  static final class UrgentThread extends Thread {
+    UrgentThread(Runnable work, String name) {
+      super(work, name);
+      setDaemon(true);
+    }
+  }
 
   private final Storage storage;
   private final Clock clock;
   private final Jdbi jdbi;
   private final Handle writing;
-  private final ExecutorService writer = threads("store-writer", 1);
-  private final ExecutorService readers = threads("store-reader-%d", READERS);
+  private final ExecutorService writer =
+      Executors.newSingleThreadExecutor(work -> new UrgentThread(work, "store-writer"));
+  private final ExecutorService readers =
+      Executors.newFixedThreadPool(
+          READERS,
+          new ThreadFactoryBuilder().setNameFormat("store-reader-%d").setDaemon(true).build());
   private final Semaphore batches = new Semaphore(2, true);
   private final AtomicLong commits = new AtomicLong();
   private final AtomicLong transactions = new AtomicLong();
@@ -127,7 +141,9 @@ public final class Store implements AutoCloseable {
 
   /** Reads beside the writer. It may see a transaction a moment before that is durable. */
   public <T> T read(Function<Handle, T> work) {
-    return await(readers, () -> jdbi.withHandle(work::apply));
+    return Thread.currentThread() instanceof UrgentThread
+        ? jdbi.withHandle(work::apply)
+        : await(readers, () -> jdbi.withHandle(work::apply));
   }
 
   /** Writes a consistent copy of the store to a zip file. Writing waits meanwhile. */
@@ -246,11 +262,6 @@ public final class Store implements AutoCloseable {
       Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
       throw new IllegalStateException(e);
     }
-  }
-
-  private static ExecutorService threads(String name, int count) {
-    return Executors.newFixedThreadPool(
-        count, new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build());
   }
 
   @Override

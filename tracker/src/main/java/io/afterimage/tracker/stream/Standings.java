@@ -94,8 +94,8 @@ public final class Standings {
   }
 
   /** Pages for each source that nobody reads. Whoever streams it next resolves the finding. */
-  public void reportUnread() {
-    for (Standing source : all()) {
+  public void reportUnread(List<Standing> sources) {
+    for (Standing source : sources) {
       if (source.isDown() && source.readBy() == null && reported.add(source.name())) {
         store.update(
             transaction ->
