@@ -1,7 +1,6 @@
 package io.afterimage.scenarios;
 
 import static io.afterimage.scenarios.Eventually.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,9 +25,6 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -305,38 +301,12 @@ public final class Estate implements AutoCloseable {
     List<String> values = new ArrayList<>(planted);
     values.addAll(List.of(secret, api.token(), webhook.secret(), webhook.url()));
     sources.forEach(source -> values.add(source.reader().password()));
-    Map<String, String> places = new TreeMap<>();
-    places.put("the log", log());
-    places.put("alerts", webhook.calls().toString());
-    places.put("replies", api.replies());
-    if (state != null) {
-      DatabaseServer server = state.server();
-      places.put(
-          "the state",
-          server
-              .run(server.admin(), "pg_dump", "--schema=afterimage_state", state.name())
-              .orThrow()
-              .out());
-    }
-    Path data = folder.resolve("data");
-    Unchecked.run(
-        () -> {
-          try (Stream<Path> files = state == null ? Files.walk(data) : Stream.empty()) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-              places.put(
-                  folder.relativize(file).toString(), new String(Files.readAllBytes(file), UTF_8));
-            }
-          }
-        });
-    List<String> hits = new ArrayList<>();
-    places.forEach(
-        (place, text) -> {
-          String lower = text.toLowerCase(Locale.ROOT);
-          values.stream()
-              .filter(value -> lower.contains(value.toLowerCase(Locale.ROOT)))
-              .forEach(value -> hits.add(value + " in " + place));
-        });
-    return hits;
+    Leaks leaks =
+        new Leaks(values)
+            .in("the log", log())
+            .in("alerts", webhook.calls().toString())
+            .in("replies", api.replies());
+    return (state == null ? leaks.inFiles(folder.resolve("data")) : leaks.inState(state)).hits();
   }
 
   /** Stops the daemon, drops the databases and deletes the folder. */

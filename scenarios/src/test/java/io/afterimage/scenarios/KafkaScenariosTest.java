@@ -1,10 +1,14 @@
 package io.afterimage.scenarios;
 
+import static io.afterimage.scenarios.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.afterimage.testservers.Engine;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** The scenario files give the same findings when stock Debezium and Kafka carry the log. */
@@ -20,6 +24,19 @@ class KafkaScenariosTest {
   @TestFactory
   Stream<DynamicNode> mysql() {
     return suites(Engine.MYSQL);
+  }
+
+  @Test
+  void aSourceThatIsNotSetUpStopsNoDaemonOfAFleet() {
+    try (Estate estate = Estate.onKafka(DAEMONS)) {
+      estate.watch("unprepared", Engine.POSTGRESQL.shared());
+      ChildJvm daemon = estate.launchProcess(ChildJvm.QUICK);
+      eventually().until(() -> estate.log().contains("Setup has not been run"));
+      assertThat(estate.api().items("sources"))
+          .singleElement()
+          .satisfies(source -> assertThat(source.path("state").asText()).isEqualTo("down"));
+      daemon.requireAlive();
+    }
   }
 
   private static Stream<DynamicNode> suites(Engine engine) {

@@ -1,5 +1,6 @@
 package io.afterimage.tracker.capture;
 
+import io.afterimage.tracker.Problem;
 import io.afterimage.tracker.source.Checkpoint;
 import io.afterimage.tracker.source.LogEvent;
 import io.afterimage.tracker.source.LogReader;
@@ -23,11 +24,12 @@ public interface Feed {
     CompletableFuture<Throwable> end();
 
     /**
-     * Called every few seconds. Throws a {@link Problem} if the run must end.
+     * Called every few seconds. Throws a {@link Problem} if the run must end, and returns one that
+     * it can outlast.
      *
      * @param silence for how long the sink has had nothing
      */
-    void check(Duration silence);
+    Optional<Problem> check(Duration silence);
 
     /** Once this returns, the sink is not running and is never called again. */
     @Override

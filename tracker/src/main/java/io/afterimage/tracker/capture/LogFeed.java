@@ -43,13 +43,14 @@ public final class LogFeed implements Feed {
       }
 
       @Override
-      public void check(Duration silence) {
+      public Optional<Problem> check(Duration silence) {
         if (silence.compareTo(patience) > 0) {
           // The server is silent while it decodes a huge transaction, so wait longer each time.
           patience = patience.multipliedBy(2);
           throw new Problem(
               "The server has sent nothing, not even a heartbeat, for minutes. Check its load and the network.");
         }
+        return Optional.empty();
       }
 
       @Override

@@ -37,8 +37,11 @@ final class Heartbeat {
     server.setReadOnly(false);
     try (Statement statement = server.createStatement()) {
       statement.execute(
-          "INSERT INTO %s VALUES (%s, 1) ON DUPLICATE KEY UPDATE beat = beat + 1"
-              .formatted(tableOf(config), Sql.literal(config.name())));
+          "INSERT INTO %s VALUES (%s, 1, %3$s) ON DUPLICATE KEY UPDATE beat = beat + 1, head = %3$s"
+              .formatted(
+                  tableOf(config),
+                  Sql.literal(config.name()),
+                  Sql.literal(status.head().toString())));
     } catch (SQLException e) {
       if (NOT_SET_UP.contains(e.getErrorCode())) {
         throw new Problem(missing() + " " + Failures.setupFix(config), e);

@@ -130,13 +130,25 @@ final class KnownConnections {
         Stream.concat(loginsOf(login.key()).stream(), Stream.of(login.name())).toList());
   }
 
+  /** While a source moves, both daemons may learn the same. */
   private void insert(Handle sql, List<Login> learnt, long seenAt) {
     try (PreparedBatch insert =
         sql.prepareBatch(
-            "INSERT INTO mysql_connection (source, server_uuid, boot, seen_at, id, login) VALUES (?, ?, ?, ?, ?, ?)")) {
-      learnt.forEach(
-          login ->
-              insert.add(source, run.uuid(), run.boot(), seenAt, login.key().id(), login.name()));
+            """
+            INSERT INTO mysql_connection (source, server_uuid, boot, seen_at, id, login)
+            SELECT :source, :uuid, :boot, :seen, :id, :login WHERE NOT EXISTS (
+              SELECT 1 FROM mysql_connection
+              WHERE source = :source AND server_uuid = :uuid AND boot = :boot AND id = :id AND login = :login)""")) {
+      for (Login login : learnt) {
+        insert
+            .bind("source", source)
+            .bind("uuid", run.uuid())
+            .bind("boot", run.boot())
+            .bind("seen", seenAt)
+            .bind("id", login.key().id())
+            .bind("login", login.name())
+            .add();
+      }
       insert.execute();
     }
   }

@@ -88,6 +88,11 @@ final class Checkup {
                   + (slot == null
                       ? ""
                       : " Raise max_slot_wal_keep_size to outlast the next downtime.")));
+    } else if (config.kafka() != null && slot.reader() == 0) {
+      found.add(
+          Diagnosis.problem(
+              "Nothing reads the replication slot " + name + ".",
+              "Start the connector, and point it at this server."));
     } else {
       found.add(
           Diagnosis.ok(

@@ -1,6 +1,9 @@
 package io.afterimage.tracker.source;
 
 import io.afterimage.tracker.Json;
+import io.afterimage.tracker.change.Position;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Each way in which writes go unseen between a database and its Kafka topic, with its fix. */
 public enum TopicGap {
@@ -20,6 +23,28 @@ public enum TopicGap {
 
   TopicGap(String fix) {
     this.fix = fix;
+  }
+
+  /** The gap, if the checkpoint was made by the other way of reading. */
+  public static Optional<Blindness> switched(SourceConfig source, @Nullable Checkpoint from) {
+    return from != null && (from.topic() == null) != (source.kafka() == null)
+        ? Optional.of(
+            READER_SWITCHED.because(
+                "The source was switched between Kafka and the embedded engine, so writes around that time may be missing."))
+        : Optional.empty();
+  }
+
+  /**
+   * Adds a gap while a topic is ahead of its server, when every fence would count as passed.
+   *
+   * @param reached as it was before the inspection
+   */
+  public static Inspection addedTo(
+      Inspection inspection, SourceConfig source, @Nullable Position reached) {
+    return source.kafka() != null && reached != null && reached.isAfter(inspection.head())
+        ? inspection.with(
+            OTHER_LOG.because("The topic is ahead of the server's log, so it holds another log."))
+        : inspection;
   }
 
   public Blindness because(String detail) {

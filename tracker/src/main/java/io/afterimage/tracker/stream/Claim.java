@@ -4,6 +4,7 @@ import io.afterimage.tracker.store.Store;
 import io.afterimage.tracker.store.Transaction;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
 
 /**
  * This daemon's right to store what it reads from a source. It lasts until any daemon makes
@@ -26,12 +27,23 @@ record Claim(Store store, String source, String token) {
 
   /** Must come first in a transaction, since listeners' memory is not rolled back. */
   void check(Transaction transaction) {
-    if (transaction
-        .sql()
-        .select("SELECT 1 FROM source_owner WHERE source = ? AND token = ?", source, token)
+    requireHeld(isHeld(transaction.sql()));
+  }
+
+  /** For a stream that is down, and so stores nothing by which it would find out. */
+  void check() {
+    requireHeld(store.read(this::isHeld));
+  }
+
+  private boolean isHeld(Handle sql) {
+    return sql.select("SELECT 1 FROM source_owner WHERE source = ? AND token = ?", source, token)
         .mapTo(Integer.class)
         .findOne()
-        .isEmpty()) {
+        .isPresent();
+  }
+
+  private static void requireHeld(boolean held) {
+    if (!held) {
       throw new Superseded();
     }
   }

@@ -39,14 +39,6 @@ final class Coverage {
     this.gaps = gaps;
   }
 
-  /**
-   * Keeps count of how long the source has been down, when daemons take turns at reporting that.
-   */
-  Coverage after(@Nullable Coverage earlier) {
-    downSince = earlier == null ? null : earlier.downSince;
-    return this;
-  }
-
   Claim claim() {
     return claim;
   }

@@ -42,12 +42,12 @@ public final class SourceStream {
   private static final Duration INSPECTION_INTERVAL = Duration.ofSeconds(3);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
-  private static final Duration ABANDONED_AFTER = Duration.ofSeconds(20);
 
   private final String name;
   private final Database database;
   private final Pipeline pipeline;
   private final Feed feed;
+  private final Tenancy tenancy;
   private final Findings findings;
   private final Clock clock;
   private final CompletableFuture<Problem> fatal;
@@ -65,7 +65,7 @@ public final class SourceStream {
   private volatile long heardNanos;
   private volatile boolean committing;
   private volatile @Nullable Instant committedAt;
-  private volatile Feed.@Nullable Turn held;
+  private boolean firstAttempt = true;
 
   public SourceStream(
       Database database,
@@ -78,6 +78,7 @@ public final class SourceStream {
     this.database = database;
     this.pipeline = pipeline;
     this.feed = feed;
+    this.tenancy = new Tenancy(name, feed, pipeline, clock);
     this.findings = findings;
     this.clock = clock;
     this.fatal = fatal;
@@ -103,9 +104,7 @@ public final class SourceStream {
 
   /** Whether this daemon is the one that reads the source now. */
   public boolean isHere() {
-    Feed.Turn turn = held;
-    return database.config().kafka() == null
-        || (turn != null && feed.turn().equals(Optional.of(turn)));
+    return database.config().kafka() == null || tenancy.lasts();
   }
 
   Standing standing() {
@@ -124,73 +123,45 @@ public final class SourceStream {
   }
 
   private void keepStreaming() {
-    Coverage superseded = null;
     while (running()) {
-      Feed.Turn turn = feed.turn().orElse(null);
-      Claim claim = turn == null ? null : take(turn);
-      if (turn == null || claim == null) {
+      state = SourceStatus.State.STARTING;
+      problem = null;
+      Claim claim = tenancy.take().orElse(null);
+      if (claim == null) {
         pause(INSPECTION_INTERVAL);
         continue;
       }
       lag.forget();
-      held = turn;
-      Coverage coverage =
-          new Coverage(claim, findings, pipeline.gaps())
-              .after(turn.byDefault() ? superseded : null);
-      superseded = null;
       try {
-        hold(turn, coverage);
+        hold(new Coverage(claim, findings, pipeline.gaps()));
       } catch (Claim.Superseded e) {
         LOG.info("Source {} has been taken by another daemon", name);
-        held = null;
-        superseded = coverage;
-        feed.giveUp(turn);
+        tenancy.superseded();
         Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE);
       }
-      if (running()) {
-        held = null;
-        state = SourceStatus.State.STARTING;
-        problem = null;
-      }
     }
   }
 
-  /** A daemon that cannot reach Kafka leaves the source to one that evidently can. */
-  private @Nullable Claim take(Feed.Turn turn) {
-    Instant lately = clock.instant().minus(ABANDONED_AFTER);
-    if (turn.byDefault() && saved().filter(saved -> saved.at().isAfter(lately)).isPresent()) {
-      return null;
-    }
-    return pipeline
-        .store()
-        .write(
-            transaction -> {
-              Claim claim = Claim.make(pipeline.store(), transaction, name);
-              pipeline.listeners().forEach(listener -> listener.onTaken(name));
-              return claim;
-            });
-  }
-
-  private void hold(Feed.Turn turn, Coverage coverage) {
-    Duration pause = FIRST_PAUSE;
-    for (boolean first = true; isStill(turn); first = false) {
+  private void hold(Coverage coverage) {
+    for (Duration pause = FIRST_PAUSE; holding(); firstAttempt = false) {
       Throwable failure;
       delivered = false;
       try {
-        failure = stream(turn, coverage);
+        coverage.claim().check();
+        failure = stream(coverage);
       } catch (SQLException | RuntimeException e) {
         failure = e;
       }
       if (failure instanceof Claim.Superseded superseded) {
         throw superseded;
       }
-      // A source that only moves here must not stop one daemon of a fleet after another.
-      if (first
+      // In a fleet it would stop one daemon after another.
+      if (firstAttempt
           && failure instanceof Refusal refusal
-          && (database.config().kafka() == null || saved().isEmpty())) {
+          && !pipeline.store().fleet().isShared()) {
         fatal.complete(refusal);
       }
-      if (failure != null && isStill(turn)) {
+      if (failure != null && holding()) {
         down(coverage, failure);
         pause = delivered ? FIRST_PAUSE : Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
         pause(pause);
@@ -198,20 +169,18 @@ public final class SourceStream {
     }
   }
 
-  private Optional<Checkpoints.Saved> saved() {
-    return pipeline.store().read(sql -> Checkpoints.load(sql, name));
-  }
-
   /** Reads for as long as it can, and returns what ended that, or null if it was told to stop. */
-  private @Nullable Throwable stream(Feed.Turn turn, Coverage coverage) throws SQLException {
-    Checkpoints.Saved saved = saved().orElse(null);
+  private @Nullable Throwable stream(Coverage coverage) throws SQLException {
+    Checkpoints.Saved saved =
+        pipeline.store().read(sql -> Checkpoints.load(sql, name)).orElse(null);
     Checkpoint from = saved == null ? null : saved.checkpoint();
     if (saved != null) {
       lag.readUpTo(saved.checkpoint().reached(), null);
       committedAt = saved.at();
     }
     try (LogReader reader = database.openLog(from, pipeline.store(), clock)) {
-      Optional<Blindness> lost = switched(from).or(reader::lostBeforeStart);
+      Optional<Blindness> lost =
+          TopicGap.switched(database.config(), from).or(reader::lostBeforeStart);
       if (lost.isPresent()) {
         LOG.warn("Source {}: {} {}", name, lost.get().detail(), lost.get().fix());
         lag.forget();
@@ -225,7 +194,7 @@ public final class SourceStream {
       Throwable failure;
       try (Feed.Run run =
           feed.start(reader, from, events -> commit(coverage.claim(), reader, events))) {
-        failure = watch(turn, coverage, run);
+        failure = watch(coverage, run);
       }
       if (failure != null) {
         reader.failed(failure);
@@ -234,23 +203,26 @@ public final class SourceStream {
     }
   }
 
-  private Optional<Blindness> switched(@Nullable Checkpoint from) {
-    return from != null && (from.topic() == null) != (database.config().kafka() == null)
-        ? Optional.of(
-            TopicGap.READER_SWITCHED.because(
-                "The source was switched between Kafka and the embedded engine, so writes around that time may be missing."))
-        : Optional.empty();
-  }
-
-  private @Nullable Throwable watch(Feed.Turn turn, Coverage coverage, Feed.Run run)
-      throws SQLException {
+  private @Nullable Throwable watch(Coverage coverage, Feed.Run run) throws SQLException {
     var unused = run.end().thenRun(wake::release);
+    Problem trouble = null;
     while (true) {
       boolean woken = pause(INSPECTION_INTERVAL);
-      if (!isStill(turn) || run.end().isDone()) {
+      if (!holding() || run.end().isDone()) {
         return run.end().getNow(null);
       }
-      if (delivered && state != SourceStatus.State.STREAMING) {
+      if (!woken) {
+        // Waiting for the store says nothing about the source.
+        trouble =
+            run.check(committing ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - heardNanos))
+                .orElse(null);
+        if (trouble != null) {
+          delivered = false;
+          coverage.claim().check();
+          down(coverage, trouble);
+        }
+      }
+      if (trouble == null && delivered && state != SourceStatus.State.STREAMING) {
         coverage.streaming();
         problem = null;
         state = SourceStatus.State.STREAMING;
@@ -259,8 +231,6 @@ public final class SourceStream {
         coverage.down(problem, clock.instant());
       }
       if (!woken) {
-        // Waiting for the store says nothing about the source.
-        run.check(committing ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - heardNanos));
         inspect(coverage);
       }
     }
@@ -268,14 +238,7 @@ public final class SourceStream {
 
   private void inspect(Coverage coverage) throws SQLException {
     Position reached = lag.reached();
-    Inspection latest = database.inspect();
-    if (database.config().kafka() != null && reached != null && reached.isAfter(latest.head())) {
-      // Every fence would count as passed.
-      latest =
-          latest.with(
-              TopicGap.OTHER_LOG.because(
-                  "The topic is ahead of the server's log, so it holds another log."));
-    }
+    Inspection latest = TopicGap.addedTo(database.inspect(), database.config(), reached);
     lag.logEndsAt(latest.head(), clock.instant());
     coverage.inspected(latest, clock.instant());
     inspection = latest;
@@ -330,8 +293,8 @@ public final class SourceStream {
     coverage.down(explanation, clock.instant());
   }
 
-  private boolean isStill(Feed.Turn turn) {
-    return running() && feed.turn().equals(Optional.of(turn));
+  private boolean holding() {
+    return running() && tenancy.lasts();
   }
 
   private void fail(Throwable failure) {

@@ -1,8 +1,6 @@
 package io.afterimage.tracker.capture.kafka;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.afterimage.rules.Operation;
 import io.afterimage.tracker.capture.binlog.LoggedStatement;
 import io.afterimage.tracker.change.Change;
@@ -31,11 +29,8 @@ final class BinlogTables {
       boolean cascadedInto,
       ByteBuffer keySchema) {}
 
-  private record Described(@Nullable Layout layout, String database, String table) {}
-
   private final BinlogContext context;
-  private final Cache<Described, Table> known =
-      Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+  private final ByTable<Table> known = new ByTable<>();
 
   BinlogTables(BinlogContext context) {
     this.context = context;
@@ -46,13 +41,13 @@ final class BinlogTables {
     if (!context.scope().watches(record.database)) {
       return null;
     }
-    Described described = new Described(record.layout, record.database, record.table);
-    Table table = known.getIfPresent(described);
+    List<String> name = List.of(record.database, record.table);
+    Table table = known.in(record.layout).get(name);
     if (table == null
         || (record.operation != Operation.TRUNCATE
             && !fits(record.key, table.keySchema().array()))) {
       table = describe(record);
-      known.put(described, table);
+      known.in(record.layout).put(name, table);
     }
     return table.bookkeeping() ? null : table;
   }

@@ -37,8 +37,8 @@ final class BinlogTransactions extends Transactions {
   private List<String> tags = List.of();
   private List<BinlogEvent> pending = new ArrayList<>();
 
-  BinlogTransactions(BinlogContext context, TopicPlace start) {
-    super("mysql", BinlogValues::of, start);
+  BinlogTransactions(BinlogContext context, TopicPlace start, Budget budget) {
+    super("mysql", new Envelopes(BinlogValues::of, budget), start);
     this.context = context;
     this.tables = new BinlogTables(context);
   }
@@ -149,21 +149,25 @@ final class BinlogTransactions extends Transactions {
     wrote(record);
   }
 
-  /** A stamp is its slot, connection and account. A heartbeat is its source and count. */
+  /** A stamp is its slot, connection and account. A heartbeat is its source, count and head. */
   private void own(Envelope record) {
     Row row = record.after;
-    if (row == null) {
+    if (row == null || row.size() != 3 || !(row.get(2) instanceof String text)) {
       return;
     }
-    if (row.size() == 3 && row.get(2) instanceof String account) {
-      BinlogEvent.Stamp.of(requireNonNull(commit), account).ifPresent(pending::add);
-    } else if (row.size() == 2
-        && context.scope().source().equals(row.get(0))
-        && row.get(1) instanceof Long count) {
+    if (record.table.startsWith("stamp_")) {
+      BinlogEvent.Stamp.of(requireNonNull(commit), text).ifPresent(pending::add);
+    } else if (context.scope().source().equals(row.get(0)) && row.get(1) instanceof Long count) {
       if (link != TopicPlace.NO_LINK && count > link + 1) {
         lose(TopicGap.CONNECTOR_JUMPED.because("The topic lacks a stretch of the log."), false);
       }
       link = count;
+      // In a replica's log it may lie before the head, which the topic then never passes.
+      astray =
+          furthest.isAfter(Position.parse(text))
+              ? null
+              : TopicGap.OTHER_LOG.because(
+                  "The connector reads another server's log, such as a replica's.");
     }
   }
 

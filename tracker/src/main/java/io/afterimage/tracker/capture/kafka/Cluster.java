@@ -51,6 +51,9 @@ final class Cluster implements AutoCloseable {
                 "heartbeat.interval.ms", "1000",
                 // A source that resumes waits for the fetch that is under way for the others.
                 "fetch.max.wait.ms", "100",
+                "max.poll.records", "100",
+                // A paused source keeps what was fetched for it.
+                "max.partition.fetch.bytes", Integer.toString(256 << 10),
                 "fetch.max.bytes", Integer.toString(8 << 20)));
     settings.put("group.id", config.group());
     settings.put("group.protocol", "classic");

@@ -36,16 +36,20 @@ final class Envelopes {
               .build());
   private static final byte[] OPENING = "{\"schema\":".getBytes(UTF_8);
   private static final byte[] PAYLOAD = "},\"payload\":".getBytes(UTF_8);
-  private static final long MOST_SCHEMA_BYTES = 16 << 20;
+
+  /** A topic may keep this much, however many schemas the others have. */
+  private static final long OWN_SCHEMA_BYTES = 256 << 10;
 
   private final Layout.Types types;
+  private final Budget budget;
 
   /** By a record's bytes up to its payload, which sort just before every record that has them. */
   private final NavigableMap<byte[], Schema> schemas = new TreeMap<>(Arrays::compare);
 
   private long schemaBytes;
 
-  Envelopes(Layout.Types types) {
+  Envelopes(Layout.Types types, Budget budget) {
+    this.budget = budget;
     this.types = types;
   }
 
@@ -116,13 +120,19 @@ final class Envelopes {
           new Schema(
               fields.containsKey("ddl") ? Envelope.Kind.DEFINITION : Envelope.Kind.OTHER, null);
     }
-    schemaBytes += bytes.length;
-    if (schemaBytes > MOST_SCHEMA_BYTES) {
-      schemas.clear();
-      schemaBytes = bytes.length;
+    if (schemaBytes > OWN_SCHEMA_BYTES && budget.hasTooManySchemas()) {
+      forgetSchemas();
     }
+    schemaBytes += bytes.length;
+    budget.addSchemas(bytes.length);
     schemas.put(bytes, schema);
     return Map.entry(bytes, schema);
+  }
+
+  void forgetSchemas() {
+    schemas.clear();
+    budget.addSchemas(-schemaBytes);
+    schemaBytes = 0;
   }
 
   private static void payload(JsonParser json, Envelope into) throws IOException {

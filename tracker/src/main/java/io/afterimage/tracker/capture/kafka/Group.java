@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -41,10 +42,9 @@ public final class Group implements AutoCloseable {
   private static final Duration BUSY_POLL = Duration.ofMillis(5);
   private static final Duration PAUSE = Duration.ofSeconds(1);
   private static final long LISTING_NANOS = TimeUnit.SECONDS.toNanos(2);
-  private static final long ALL_INBOXES = 32 << 20;
-  private static final long LARGEST_INBOX = 8 << 20;
 
   private final Cluster cluster;
+  private final Budget budget = new Budget();
   private final Map<TopicPartition, TopicFeed> feeds = new HashMap<>();
   private final AtomicBoolean askAgain = new AtomicBoolean();
   private final CountDownLatch closing = new CountDownLatch(1);
@@ -64,7 +64,7 @@ public final class Group implements AutoCloseable {
 
   /** Must be called before {@link #start}. */
   public Feed add(String source) {
-    TopicFeed feed = new TopicFeed(source, cluster, () -> askAgain.set(true));
+    TopicFeed feed = new TopicFeed(source, cluster, budget, () -> askAgain.set(true));
     feeds.put(cluster.partitionOf(source), feed);
     return feed;
   }
@@ -170,7 +170,13 @@ public final class Group implements AutoCloseable {
   /** Reads only for inboxes that have room, and returns whether one is full. */
   private boolean steer(Consumer<byte[], byte[]> consumer) {
     Set<TopicPartition> assigned = consumer.assignment();
-    long room = Math.min(LARGEST_INBOX, ALL_INBOXES / Math.max(1, assigned.size()));
+    LongSummaryStatistics waiting =
+        filling.values().stream()
+            .mapToLong(Inbox::bytes)
+            .filter(bytes -> bytes > 0)
+            .summaryStatistics();
+    budget.divideAmong(waiting.getCount());
+    boolean spent = budget.isSpent(waiting.getSum());
     Set<TopicPartition> paused = consumer.paused();
     boolean anyFull = false;
     for (TopicPartition partition : assigned) {
@@ -181,7 +187,7 @@ public final class Group implements AutoCloseable {
       } else if (filling.put(partition, inbox) != inbox) {
         consumer.seek(partition, inbox.start());
       }
-      boolean full = inbox != null && inbox.bytes() > room;
+      boolean full = inbox != null && (spent || inbox.bytes() > budget.share());
       anyFull |= full;
       boolean wanted = inbox != null && !full;
       if (wanted && paused.contains(partition)) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class TopicFeed implements Feed {
   private final String source;
   private final Cluster cluster;
+  private final Budget budget;
   private final Runnable askGroupAgain;
   private volatile Runnable listener = () -> {};
 
@@ -25,9 +26,10 @@ final class TopicFeed implements Feed {
   private @Nullable Throwable obstacle;
   private @Nullable Inbox inbox;
 
-  TopicFeed(String source, Cluster cluster, Runnable askGroupAgain) {
+  TopicFeed(String source, Cluster cluster, Budget budget, Runnable askGroupAgain) {
     this.source = source;
     this.cluster = cluster;
+    this.budget = budget;
     this.askGroupAgain = askGroupAgain;
   }
 
@@ -122,11 +124,11 @@ final class TopicFeed implements Feed {
     } else if (lost != null) {
       place = new TopicPlace(id, first, place.last(), TopicPlace.NO_LINK, place.latestMicros());
     }
-    Transactions transactions = Transactions.of(source, reader.context(), place);
+    Transactions transactions = Transactions.of(source, reader.context(), place, budget);
     if (lost != null) {
       transactions.lose(lost, true);
     }
-    return new TopicRun(source, cluster, open(place.offset()), transactions, sink);
+    return new TopicRun(source, cluster, budget, open(place.offset()), transactions, sink);
   }
 
   private @Nullable Blindness lostAt(TopicPlace place, String id, long first) {

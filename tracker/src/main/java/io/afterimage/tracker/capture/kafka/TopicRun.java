@@ -8,19 +8,19 @@ import io.afterimage.tracker.source.TopicGap;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes one source's records on a thread of its own, and hands them on in batches. */
 final class TopicRun implements Feed.Run {
   /** The connector sends a heartbeat every five seconds, also while the database is silent. */
   static final Duration SILENCE_TOLERATED = Duration.ofSeconds(20);
-
-  private static final long BATCH_BYTES = 8 << 20;
 
   /**
    * Each batch costs a commit, so writes wait this long after the last, and mere progress longer.
@@ -31,6 +31,7 @@ final class TopicRun implements Feed.Run {
 
   private final String source;
   private final Cluster cluster;
+  private final Budget budget;
   private final Inbox inbox;
   private final Transactions transactions;
   private final Feed.Sink sink;
@@ -45,9 +46,16 @@ final class TopicRun implements Feed.Run {
 
   private volatile boolean caughtUp;
 
-  TopicRun(String source, Cluster cluster, Inbox inbox, Transactions transactions, Feed.Sink sink) {
+  TopicRun(
+      String source,
+      Cluster cluster,
+      Budget budget,
+      Inbox inbox,
+      Transactions transactions,
+      Feed.Sink sink) {
     this.source = source;
     this.cluster = cluster;
+    this.budget = budget;
     this.inbox = inbox;
     this.transactions = transactions;
     this.sink = sink;
@@ -61,12 +69,7 @@ final class TopicRun implements Feed.Run {
     try {
       Throwable failure;
       while ((failure = inbox.failure()) == null) {
-        List<ConsumerRecord<byte[], byte[]>> records =
-            inbox.take(isWaiting() ? untilDue() : IDLE_LINGER);
-        caughtUp = records.isEmpty();
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-          read(record);
-        }
+        readWaiting();
         if (isWaiting() && untilDue() <= 0) {
           deliver();
         }
@@ -78,6 +81,17 @@ final class TopicRun implements Feed.Run {
               : cluster.explain(source, failure));
     } catch (SQLException | InterruptedException | RuntimeException | Error e) {
       end.complete(e);
+    } finally {
+      transactions.forgetSchemas();
+    }
+  }
+
+  private void readWaiting() throws InterruptedException, SQLException {
+    List<ConsumerRecord<byte[], byte[]>> records =
+        inbox.take(isWaiting() ? untilDue() : IDLE_LINGER);
+    caughtUp = records.isEmpty();
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      read(record);
     }
   }
 
@@ -109,7 +123,7 @@ final class TopicRun implements Feed.Run {
   }
 
   private long untilDue() {
-    return transactions.bytes() >= BATCH_BYTES
+    return transactions.bytes() >= budget.share()
         ? 0
         : deliveredAt + (transactions.hasNews() ? LINGER : IDLE_LINGER) - System.nanoTime();
   }
@@ -125,19 +139,31 @@ final class TopicRun implements Feed.Run {
     return end;
   }
 
+  /** Reading outlasts an outage, so that MySQL's connections go on being watched meanwhile. */
   @Override
-  public void check(Duration silence) {
-    if (!cluster.idOf(source).equals(topicId)) {
-      throw new Problem("The topic was deleted and made again. Reading goes on at its start.");
+  public Optional<Problem> check(Duration silence) {
+    try {
+      if (!cluster.idOf(source).equals(topicId)) {
+        throw new Problem("The topic was deleted and made again. Reading goes on at its start.");
+      }
+    } catch (Problem e) {
+      if (e.getCause() instanceof TimeoutException) {
+        return Optional.of(e);
+      }
+      throw e;
     }
     boolean silent = silence.compareTo(SILENCE_TOLERATED) > 0;
     Blindness strange = stranger;
     if (strange != null && (caughtUp || silent)) {
-      throw new Problem(strange.detail() + " " + strange.fix());
+      return Optional.of(problem(strange));
     }
-    if (silent) {
-      throw new Problem(silence(source, cluster));
-    }
+    return silent
+        ? Optional.of(new Problem(silence(source, cluster)))
+        : Optional.ofNullable(transactions.astray).map(TopicRun::problem);
+  }
+
+  private static Problem problem(Blindness blindness) {
+    return new Problem(blindness.detail() + " " + blindness.fix());
   }
 
   static String silence(String source, Cluster cluster) {

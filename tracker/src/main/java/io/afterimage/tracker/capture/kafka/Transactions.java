@@ -33,24 +33,27 @@ abstract sealed class Transactions permits WalTransactions, BinlogTransactions {
   /** The connector writes a change of key as a delete and then an insert. This is the delete. */
   private @Nullable Envelope leaving;
 
+  /** Set while the records are those of another server's log. For any thread. */
+  volatile @Nullable Blindness astray;
+
   // See TopicPlace.
   @Nullable Position last;
   long link;
   long latestMicros;
 
-  Transactions(String connector, Layout.Types types, TopicPlace start) {
+  Transactions(String connector, Envelopes envelopes, TopicPlace start) {
     this.connector = connector;
-    this.envelopes = new Envelopes(types);
+    this.envelopes = envelopes;
     this.place = start;
     this.last = start.last();
     this.link = start.link();
     this.latestMicros = start.latestMicros();
   }
 
-  static Transactions of(String source, LogContext context, TopicPlace start) {
+  static Transactions of(String source, LogContext context, TopicPlace start, Budget budget) {
     return context instanceof WalContext wal
-        ? new WalTransactions(source, wal, start)
-        : new BinlogTransactions((BinlogContext) context, start);
+        ? new WalTransactions(source, wal, start, budget)
+        : new BinlogTransactions((BinlogContext) context, start, budget);
   }
 
   abstract void read(Envelope record) throws SQLException, StrangeRecord;
@@ -122,6 +125,10 @@ abstract sealed class Transactions permits WalTransactions, BinlogTransactions {
     last = null;
     link = TopicPlace.NO_LINK;
     resumeAt(record.offset);
+  }
+
+  final void forgetSchemas() {
+    envelopes.forgetSchemas();
   }
 
   final TopicPlace place() {

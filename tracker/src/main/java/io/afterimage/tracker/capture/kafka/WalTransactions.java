@@ -3,8 +3,6 @@ package io.afterimage.tracker.capture.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.primitives.Longs;
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.Position;
@@ -23,12 +21,9 @@ final class WalTransactions extends Transactions {
   /** Afterimage and the connector both commit a mark more often than this. */
   private static final long LONGEST_QUIET_MICROS = TimeUnit.SECONDS.toMicros(10);
 
-  private record Described(Layout layout, String schema, String table) {}
-
   private final String source;
   private final String database;
-  private final Cache<Described, TableShape> shapes =
-      Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+  private final ByTable<TableShape> shapes = new ByTable<>();
   private long open = Envelope.ABSENT;
   private Repeats repeats = new Repeats();
   private boolean wrote;
@@ -36,8 +31,8 @@ final class WalTransactions extends Transactions {
   /** Whether the link has moved by records that name no commit before them. */
   private boolean unchecked;
 
-  WalTransactions(String source, WalContext context, TopicPlace start) {
-    super("postgresql", new WalValues(context), start);
+  WalTransactions(String source, WalContext context, TopicPlace start, Budget budget) {
+    super("postgresql", new Envelopes(new WalValues(context), budget), start);
     this.source = source;
     this.database = context.database();
   }
@@ -99,17 +94,18 @@ final class WalTransactions extends Transactions {
 
   private void emit(Envelope record) {
     if (record.kind == Envelope.Kind.WRITE) {
+      Layout layout = requireNonNull(record.layout);
       TableShape shape =
-          shapes.get(
-              new Described(requireNonNull(record.layout), record.schema, record.table),
-              table ->
-                  new TableShape(
-                      new TableName(source, table.schema(), table.table()),
-                      table.layout().columns(),
-                      List.of()));
-      add(
-          new WalEvent.Write(
-              requireNonNull(shape), record.operation, record.before, record.after, record.lsn));
+          shapes
+              .in(layout)
+              .computeIfAbsent(
+                  List.of(record.schema, record.table),
+                  unused ->
+                      new TableShape(
+                          new TableName(source, record.schema, record.table),
+                          layout.columns(),
+                          List.of()));
+      add(new WalEvent.Write(shape, record.operation, record.before, record.after, record.lsn));
       wrote = true;
       wrote(record);
     } else if (record.prefix.startsWith("afterimage.")) {

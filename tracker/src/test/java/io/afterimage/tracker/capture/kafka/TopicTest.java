@@ -211,9 +211,38 @@ class TopicTest {
       assertThat(takeIds(db)).containsExactly(1L);
       assertThat(db.gaps()).containsExactly("wrong_format");
       db.awaitStreaming();
+    }
+  }
 
+  @Test
+  void shortConnectionsAreNamedAcrossAnOutageAndAReplicasLogIsNoticed() throws Exception {
+    try (WatchedTopic db =
+        new WatchedTopic(Engine.MYSQL.shared(), folder, "CREATE TABLE plain (id int)").watching()) {
       db.connect.stop(db.topic);
+      db.write("INSERT INTO plain VALUES (1)");
       db.awaitDown("Nothing arrives in the topic");
+      db.connect.resume(db.topic);
+      assertThat(db.take())
+          .singleElement()
+          .satisfies(change -> assertThat(change.origin().logins()).contains(db.app.name()));
+      db.awaitStreaming();
+
+      // As on a replica whose positions are lower than its primary's.
+      String table =
+          db.database
+              .strings(
+                  "SELECT TABLE_NAME FROM information_schema.table_privileges WHERE GRANTEE LIKE \"'"
+                      + db.reader.name()
+                      + "'%\" AND PRIVILEGE_TYPE = 'UPDATE'")
+              .get(0);
+      db.database.execute(
+          "CREATE TRIGGER afterimage_stamp.ahead BEFORE UPDATE ON afterimage_stamp."
+              + table
+              + " FOR EACH ROW SET NEW.head = 'binlog.999999:4'");
+      db.awaitDown("another server's log");
+      db.database.execute("DROP TRIGGER afterimage_stamp.ahead");
+      db.awaitStreaming();
+      assertThat(db.gaps()).isEmpty();
     }
   }
 
