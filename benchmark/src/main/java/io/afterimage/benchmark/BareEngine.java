@@ -108,10 +108,10 @@ public final class BareEngine {
             (batch, committer) -> {
               long rows = 0;
               for (ChangeEvent<SourceRecord, SourceRecord> event : batch) {
-                rows +=
-                    count(
-                        event.destination(),
-                        () -> ((Struct) event.value().value()).getStruct("after").getInt64("id"));
+                // A delete is followed by a tombstone, which has no value.
+                if (event.value().value() instanceof Struct value) {
+                  rows += count(event.destination(), () -> value.getStruct("after").getInt64("id"));
+                }
               }
               if (!batch.isEmpty()) {
                 committer.markProcessed(batch.get(batch.size() - 1));
