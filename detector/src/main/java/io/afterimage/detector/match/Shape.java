@@ -1,6 +1,5 @@
 package io.afterimage.detector.match;
 
-
 /**
  * The ways of drawing a candidate from text. A fingerprint's low bits name its shape, so that the
  * matcher draws only shapes that the index holds. The numbers are stored for ever: never reuse one.

@@ -1,6 +1,5 @@
 package io.afterimage.tracker.stream;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.tracker.change.Position;
