@@ -10,7 +10,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
-import com.google.common.collect.Sets;
+import com.google.common.collect.SetMultimap;
 import io.afterimage.detector.casework.Desk;
 import io.afterimage.detector.sweep.Ledger;
 import io.afterimage.rules.ColumnName;
@@ -21,11 +21,13 @@ import io.afterimage.rules.Reference;
 import io.afterimage.rules.Retention;
 import io.afterimage.rules.Service;
 import io.afterimage.rules.Subject;
+import io.afterimage.tracker.registry.Registry;
 import io.afterimage.tracker.registry.WriterActivity;
 import io.afterimage.tracker.source.TableReader;
 import io.afterimage.tracker.store.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Works out what must go where, and which services are to be asked. */
@@ -44,6 +47,22 @@ public final class Planner {
    * @param behind services that must have finished first, unless they keep failing
    */
   record Part(List<Target> targets, List<String> after, List<String> behind) {}
+
+  /** Tables' names, sorted once, since a subject may have a learnt copy in each of thousands. */
+  private static final class Names {
+    private final SetMultimap<String, String> spellings =
+        MultimapBuilder.treeKeys(String.CASE_INSENSITIVE_ORDER).linkedHashSetValues(1).build();
+
+    Names(Stream<String> names) {
+      names.forEach(name -> spellings.put(name, name));
+    }
+
+    List<String> matching(NamePattern pattern) {
+      return pattern.isWild()
+          ? spellings.values().stream().filter(pattern::matches).toList()
+          : List.copyOf(spellings.get(pattern.text()));
+    }
+  }
 
   private final Desk desk;
   private final Ledger ledger;
@@ -82,12 +101,18 @@ public final class Planner {
 
   private Map<String, Part> plan(Handle sql, Subject subject) {
     ListMultimap<String, Target> byService = MultimapBuilder.treeKeys().arrayListValues().build();
+    Names written = new Names(Registry.tables(sql).stream());
     Multimaps.index(targets(subject), Target::table)
         .asMap()
         .forEach(
-            (table, targets) ->
-                Sets.union(ownerOf(table).map(Set::of).orElse(Set.of()), writersOf(sql, table))
-                    .forEach(service -> byService.putAll(service, targets)));
+            (table, targets) -> {
+              Set<String> asked = new HashSet<>();
+              ownerOf(table).ifPresent(asked::add);
+              written
+                  .matching(new NamePattern(table))
+                  .forEach(name -> asked.addAll(writersOf(sql, name)));
+              asked.forEach(service -> byService.putAll(service, targets));
+            });
     Map<String, Service> services = desk.ownership().services();
     String keeper = ownerOf(subject.table().text()).orElse(null);
     Map<String, Part> parts = new TreeMap<>();
@@ -117,8 +142,10 @@ public final class Planner {
 
   private List<Target> targets(Subject subject) {
     List<Target> targets = new ArrayList<>();
+    Names swept =
+        new Names(ledger.sites().values().stream().flatMap(site -> site.places().stream()));
     for (Reference reference : subject.references()) {
-      for (String table : tablesOf(reference.column().table())) {
+      for (String table : tablesOf(reference.column().table(), swept)) {
         targets.add(
             new Target(
                 table,
@@ -145,13 +172,12 @@ public final class Planner {
                 List.of()));
       }
     }
+    Set<String> cleared = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    targets.forEach(
+        target -> target.clear().forEach(column -> cleared.add(target.table() + "." + column)));
     for (ColumnName copy : Iterables.concat(subject.copies().values())) {
-      for (String table : tablesOf(copy.table())) {
-        if (targets.stream()
-            .noneMatch(
-                target ->
-                    target.table().equalsIgnoreCase(table)
-                        && target.clear().stream().anyMatch(copy.column()::equalsIgnoreCase))) {
+      for (String table : tablesOf(copy.table(), swept)) {
+        if (cleared.add(table + "." + copy.column())) {
           targets.add(Target.clearing(table, List.of(copy.column())));
         }
       }
@@ -159,7 +185,7 @@ public final class Planner {
     subject
         .storeKeys()
         .forEach((store, patterns) -> targets.add(Target.deleting(store, null, patterns)));
-    tablesOf(subject.table())
+    tablesOf(subject.table(), swept)
         .forEach(table -> targets.add(Target.deleting(table, subject.key(), List.of())));
     return targets.stream().flatMap(target -> lawful(target).stream()).distinct().toList();
   }
@@ -185,13 +211,8 @@ public final class Planner {
   }
 
   /** The tables that a sweep has listed; before the first sweep, the name as it is written. */
-  private List<String> tablesOf(NamePattern pattern) {
-    List<String> listed =
-        ledger.sites().values().stream()
-            .flatMap(site -> site.places().stream())
-            .filter(pattern::matches)
-            .distinct()
-            .toList();
+  private static List<String> tablesOf(NamePattern pattern, Names swept) {
+    List<String> listed = swept.matching(pattern);
     return listed.isEmpty() ? List.of(pattern.text()) : listed;
   }
 

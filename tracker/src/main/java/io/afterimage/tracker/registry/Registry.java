@@ -121,6 +121,11 @@ public final class Registry {
                         .getBytes(UTF_8)));
   }
 
+  /** Every table that has been written. */
+  public static List<String> tables(Handle sql) {
+    return sql.select("SELECT DISTINCT table_name FROM activity").mapTo(String.class).list();
+  }
+
   /** Every writer of the tables that fit a name, within the caller's transaction. */
   public List<WriterActivity> writersOf(Handle sql, String table) {
     return find(sql, new WriterQuery(table, null, null), new Cursor("", ""), Integer.MAX_VALUE);
