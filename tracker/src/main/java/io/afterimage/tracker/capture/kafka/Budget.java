@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Budget {
   /**
    * For records that wait to be decoded. As much again may be in batches that wait for the store.
+   * It bounds the batches, and so the rows that a fleet stores in one turn.
    */
-  private static final long RECORDS = 16 << 20;
+  private static final long RECORDS = Math.max(16 << 20, Runtime.getRuntime().maxMemory() / 32);
 
   private static final long LARGEST_SHARE = 8 << 20;
   private static final long SCHEMAS = 32 << 20;
