@@ -1,5 +1,7 @@
 package io.afterimage.tracker.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Verify;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -17,11 +19,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The queries behind every {@link TableReader}. Each is a transaction of its own, so no snapshot or
  * lock outlives a call.
+ *
+ * <p>Searching a large value can take seconds. So where {@link SqlTable#resumeBy} allows it, a
+ * query ends after a few megabytes, its large rows are handed over only then, and another query
+ * goes on after the last.
  */
 public final class RowQueries {
   /** Binds what {@link SqlColumn#parameter} returned. */
@@ -30,30 +37,50 @@ public final class RowQueries {
   }
 
   private static final int TUPLES_PER_QUERY = 500;
+  private static final long MOST_BYTES_A_QUERY = 4 << 20;
+  private static final long LARGE_ROW_BYTES = 16 << 10;
+  private static final int MOST_ROWS_KEPT_BACK = 10_000;
+  private static final long NO_LIMIT = Long.MAX_VALUE;
+
+  private enum Order {
+    ASCENDING,
+    DESCENDING,
+    /** With no ORDER BY, for which the server might sort the whole table. */
+    AS_STORED
+  }
+
+  /** The rows that meet a condition, in an order of the columns {@code by}. */
+  private record Query(
+      SqlTable table, String condition, List<Object> parameters, List<SqlColumn> by, Order order) {
+    Query(SqlTable table, List<SqlColumn> by, Order order) {
+      this(table, "TRUE", List.of(), by, order);
+    }
+
+    String orderBy() {
+      String direction = order == Order.DESCENDING ? " DESC" : "";
+      return order == Order.AS_STORED || by.isEmpty()
+          ? ""
+          : by.stream()
+              .map(column -> column.compared() + direction)
+              .collect(Collectors.joining(", ", " ORDER BY ", ""));
+    }
+  }
+
+  /** What one query gave. {@code last} is where to go on, or null if the rows ran out. */
+  private record Part(long rows, @Nullable List<String> last) {}
 
   private final Connection connection;
   private final boolean indexesRowComparison;
-  private final long mostBytes;
   private final Binder binder;
   private final LargeRows largeRows;
-
-  /** What one query gave. {@code cut} says that it was ended early, at the last row. */
-  private record Selected(long count, Row last, boolean cut) {}
 
   /**
    * Makes the queries of one connection.
    *
    * @param indexesRowComparison if false, {@code (a, b) > (?, ?)} is spelled out
-   * @param mostBytes a query in key order ends at the row that takes it past this many bytes, and
-   *     hands that row over only then, so that no lock is held while a large value is searched
    */
   public RowQueries(
-      Connection connection,
-      boolean indexesRowComparison,
-      long mostBytes,
-      Binder binder,
-      LargeRows largeRows) {
-    this.mostBytes = mostBytes;
+      Connection connection, boolean indexesRowComparison, Binder binder, LargeRows largeRows) {
     this.connection = connection;
     this.indexesRowComparison = indexesRowComparison;
     this.binder = binder;
@@ -63,47 +90,30 @@ public final class RowQueries {
   /** {@link TableReader#scan} in key order, for a table whose key's columns are never null. */
   public @Nullable String scan(
       SqlTable table, @Nullable String cursor, int rows, Consumer<Row> each) throws SQLException {
-    return inKeyOrder(table, "TRUE", List.of(), cursor, rows, each);
+    List<Object> after = cursor == null ? null : resume(Json.read(cursor, Cursor.class), table);
+    Part part = select(new Query(table, table.key(), Order.ASCENDING), after, rows, each);
+    return part.last == null ? null : Json.write(new Cursor(table.shape().key(), part.last));
   }
 
-  /** Reads the next rows that meet the condition, and returns a cursor unless they are the last. */
-  private @Nullable String inKeyOrder(
-      SqlTable table,
-      String condition,
-      List<Object> values,
-      @Nullable String cursor,
-      int rows,
-      Consumer<Row> each)
+  /** Streams all rows of a table with no key, or those within a range of its pages. */
+  public void readStored(
+      SqlTable table, String condition, List<Object> parameters, Consumer<Row> each)
       throws SQLException {
-    List<String> names = table.shape().key();
-    List<SqlColumn> key = names.stream().map(table::column).toList();
-    List<Object> last = cursor == null ? null : resume(Json.read(cursor, Cursor.class), names, key);
-    List<Object> parameters = new ArrayList<>(values);
-    String where = last == null ? condition : condition + " AND " + after(key, last, parameters);
-    String clauses = "WHERE " + where + " ORDER BY " + compared(key) + " LIMIT " + rows;
-    Selected selected = select(table, clauses, parameters, mostBytes, each);
-    if (!selected.cut && selected.count < rows) {
-      return null;
-    }
-    return Json.write(
-        new Cursor(
-            names, names.stream().map(table.shape()::indexOf).map(selected.last::text).toList()));
+    readUpTo(
+        new Query(table, condition, parameters, table.resumeBy(), Order.AS_STORED), NO_LIMIT, each);
   }
 
   /** See {@link TableReader#sample}. {@code ordered} says that an index serves the key's order. */
   public boolean sample(SqlTable table, boolean ordered, int rows, Consumer<Row> each)
       throws SQLException {
     if (!ordered) {
-      return select(table, "LIMIT " + rows, List.of(), each) < rows;
+      return readUpTo(new Query(table, table.resumeBy(), Order.AS_STORED), rows, each);
     }
-    List<SqlColumn> key = table.shape().key().stream().map(table::column).toList();
-    if (select(table, "ORDER BY " + compared(key) + " LIMIT " + rows, List.of(), each) < rows) {
-      return true;
+    boolean all = readUpTo(new Query(table, table.key(), Order.ASCENDING), rows, each);
+    if (!all) {
+      readUpTo(new Query(table, table.key(), Order.DESCENDING), rows, each);
     }
-    String descending =
-        key.stream().map(column -> column.compared() + " DESC").collect(Collectors.joining(", "));
-    select(table, "ORDER BY " + descending + " LIMIT " + rows, List.of(), each);
-    return false;
+    return all;
   }
 
   /** See {@link TableReader#find}. */
@@ -122,79 +132,107 @@ public final class RowQueries {
       String listed = String.join(", ", Collections.nCopies(group.size(), marks(columns.size())));
       List<Object> parameters = group.stream().flatMap(List::stream).toList();
       String condition = "(" + compared(columns) + ") IN (" + listed + ")";
-      if (mostBytes < Long.MAX_VALUE && names.equals(table.shape().key())) {
-        String cursor = null;
-        do {
-          cursor = inKeyOrder(table, condition, parameters, cursor, Integer.MAX_VALUE, each);
-        } while (cursor != null);
-      } else {
-        select(table, "WHERE " + condition, parameters, each);
-      }
+      readUpTo(
+          new Query(table, condition, parameters, table.resumeBy(), Order.ASCENDING),
+          NO_LIMIT,
+          each);
     }
+  }
+
+  /** Runs as many queries as it takes, and returns whether the rows ran out before the limit. */
+  @CanIgnoreReturnValue
+  private boolean readUpTo(Query query, long limit, Consumer<Row> each) throws SQLException {
+    Part part = select(query, null, limit, each);
+    for (long rows = part.rows; part.last != null && rows < limit; rows += part.rows) {
+      List<Object> after = requireNonNull(parameters(query.by, part.last));
+      part = select(query, after, limit == NO_LIMIT ? limit : limit - rows, each);
+    }
+    return part.last == null;
   }
 
   /**
-   * Streams whole rows, and says how many there were. If they prove too large to be fetched many at
-   * a time, the query is run again, and the rest come one by one.
-   *
-   * @param clauses what follows the table's name in the query; may be empty
+   * Streams the rows of one transaction. If they prove too large to be fetched many at a time, the
+   * query is run again, and the rest come one by one.
    */
-  @CanIgnoreReturnValue
-  public long select(SqlTable table, String clauses, List<Object> parameters, Consumer<Row> each)
+  private Part select(Query query, @Nullable List<Object> after, long limit, Consumer<Row> each)
       throws SQLException {
-    return select(table, clauses, parameters, Long.MAX_VALUE, each).count;
-  }
-
-  private Selected select(
-      SqlTable table, String clauses, List<Object> parameters, long most, Consumer<Row> each)
-      throws SQLException {
-    Selected selected = inTransaction(table, clauses, parameters, most, each);
-    if (selected.cut) {
-      each.accept(selected.last);
-    }
-    return selected;
-  }
-
-  private Selected inTransaction(
-      SqlTable table, String clauses, List<Object> parameters, long most, Consumer<Row> each)
-      throws SQLException {
-    List<SqlColumn> columns = table.columns();
-    String selected = columns.stream().map(SqlColumn::selected).collect(Collectors.joining(", "));
-    String query = "SELECT " + selected + " FROM " + table.from() + " " + clauses;
-    try (PreparedStatement statement = connection.prepareStatement(query)) {
-      statement.setFetchSize(table.fetchSize());
-      for (int i = 0; i < parameters.size(); i++) {
-        binder.bind(statement, i + 1, parameters.get(i));
-      }
-      long count = 0;
-      long bytes = 0;
-      Row last = new Row();
-      for (boolean whole = false; !whole; statement.setFetchSize(1)) {
+    SqlTable table = query.table;
+    boolean endsEarly = !table.resumeBy().isEmpty();
+    List<Row> keptBack = new ArrayList<>();
+    long count = 0;
+    long bytes = 0;
+    List<String> last = null;
+    try (PreparedStatement statement = prepare(query, after, limit)) {
+      for (boolean done = false; !done; statement.setFetchSize(1)) {
         largeRows.begin();
         try (ResultSet rows = statement.executeQuery()) {
-          for (long place = 0; rows.next() && !largeRows.overflowed(); place++) {
-            Row row = read(rows, columns);
-            if (place == count) {
-              count++;
-              last = row;
-              bytes += row.bytes();
-              if (bytes > most) {
-                return new Selected(count, row, true);
-              }
+          for (long place = 0; last == null && rows.next() && !largeRows.overflowed(); place++) {
+            Row row = read(rows, table.columns());
+            if (place < count) {
+              continue;
+            }
+            long size = row.bytes();
+            bytes += size;
+            boolean full = bytes > MOST_BYTES_A_QUERY || keptBack.size() == MOST_ROWS_KEPT_BACK;
+            if (++count == limit || (endsEarly && full)) {
+              last = placeOf(row, rows, query);
+            }
+            if (endsEarly && (size > LARGE_ROW_BYTES || !keptBack.isEmpty())) {
+              keptBack.add(row);
+            } else {
               each.accept(row);
             }
           }
-          whole = !largeRows.overflowed();
-          Verify.verify(whole || statement.getFetchSize() > 1, "The driver ignores the fetch size");
+          done = !largeRows.overflowed();
+          Verify.verify(done || statement.getFetchSize() > 1, "The driver ignores the fetch size");
         }
       }
-      return new Selected(count, last, false);
     } finally {
       largeRows.end();
       if (!connection.isClosed() && !connection.getAutoCommit()) {
         connection.rollback();
       }
     }
+    keptBack.forEach(each);
+    return new Part(count, last);
+  }
+
+  private PreparedStatement prepare(Query query, @Nullable List<Object> after, long limit)
+      throws SQLException {
+    List<Object> parameters = new ArrayList<>(query.parameters);
+    String beyond = query.order == Order.DESCENDING ? " < " : " > ";
+    PreparedStatement statement =
+        connection.prepareStatement(
+            "SELECT %s FROM %s WHERE %s%s%s%s"
+                .formatted(
+                    selected(query).stream()
+                        .map(SqlColumn::selected)
+                        .collect(Collectors.joining(", ")),
+                    query.table.from(),
+                    query.condition,
+                    after == null ? "" : " AND " + after(query.by, beyond, after, parameters),
+                    query.orderBy(),
+                    limit == NO_LIMIT ? "" : " LIMIT " + limit));
+    statement.setFetchSize(query.table.fetchSize());
+    for (int i = 0; i < parameters.size(); i++) {
+      binder.bind(statement, i + 1, parameters.get(i));
+    }
+    return statement;
+  }
+
+  /** The table's columns, and then any by which the query is ordered that is not among them. */
+  private static List<SqlColumn> selected(Query query) {
+    return Stream.concat(query.table.columns().stream(), query.by.stream()).distinct().toList();
+  }
+
+  private static List<String> placeOf(Row row, ResultSet current, Query query) throws SQLException {
+    List<String> place = new ArrayList<>();
+    for (SqlColumn column : query.by) {
+      int index = selected(query).indexOf(column);
+      place.add(
+          requireNonNull(index < row.size() ? row.text(index) : current.getString(index + 1)));
+    }
+    return place;
   }
 
   private Row read(ResultSet row, List<SqlColumn> columns) throws SQLException {
@@ -208,20 +246,21 @@ public final class RowQueries {
   }
 
   /** Null, which starts the table again, if its key was altered since the cursor was made. */
-  private static @Nullable List<Object> resume(
-      Cursor cursor, List<String> names, List<SqlColumn> key) {
-    return cursor.key().equals(names) ? parameters(key, cursor.last()) : null;
+  private static @Nullable List<Object> resume(Cursor cursor, SqlTable table) {
+    return cursor.key().equals(table.shape().key()) ? parameters(table.key(), cursor.last()) : null;
   }
 
-  private String after(List<SqlColumn> key, List<Object> last, List<Object> parameters) {
+  private String after(
+      List<SqlColumn> key, String beyond, List<Object> last, List<Object> parameters) {
     if (key.size() == 1 || indexesRowComparison) {
       parameters.addAll(last);
-      return "(" + compared(key) + ") > " + marks(key.size());
+      return "(" + compared(key) + ")" + beyond + marks(key.size());
     }
     String first = key.get(0).compared();
     Collections.addAll(parameters, last.get(0), last.get(0));
-    String rest = after(key.subList(1, key.size()), last.subList(1, last.size()), parameters);
-    return "(" + first + " > ? OR " + first + " = ? AND " + rest + ")";
+    String rest =
+        after(key.subList(1, key.size()), beyond, last.subList(1, last.size()), parameters);
+    return "(" + first + beyond + "? OR " + first + " = ? AND " + rest + ")";
   }
 
   private static @Nullable List<Object> parameters(List<SqlColumn> columns, List<String> texts) {

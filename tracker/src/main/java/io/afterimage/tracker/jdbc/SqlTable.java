@@ -13,11 +13,18 @@ import java.util.stream.Collectors;
  * @param from what follows {@code FROM}, quoted
  * @param columns in the order of the shape's
  * @param fetchSize the driver's fetch size, which must keep few large rows in memory at once
+ * @param resumeBy unique columns by which a query that was ended early goes on after its last row;
+ *     none if ending it early would not free the table
  */
-public record SqlTable(String from, TableShape shape, List<SqlColumn> columns, int fetchSize) {
+public record SqlTable(
+    String from,
+    TableShape shape,
+    List<SqlColumn> columns,
+    int fetchSize,
+    List<SqlColumn> resumeBy) {
   /** See {@link TableReader#selectSql}. */
   public String selectSql(List<List<String>> keys) {
-    List<SqlColumn> key = shape.key().stream().map(this::column).toList();
+    List<SqlColumn> key = key();
     return "SELECT * FROM %s WHERE %s IN (%s);"
         .formatted(
             from,
@@ -31,6 +38,10 @@ public record SqlTable(String from, TableShape shape, List<SqlColumn> columns, i
 
   private static String tuple(List<String> parts) {
     return parts.size() == 1 ? parts.get(0) : "(" + String.join(", ", parts) + ")";
+  }
+
+  List<SqlColumn> key() {
+    return shape.key().stream().map(this::column).toList();
   }
 
   SqlColumn column(String name) {

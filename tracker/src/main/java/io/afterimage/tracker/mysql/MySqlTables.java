@@ -68,8 +68,6 @@ final class MySqlTables implements TableReader {
         new RowQueries(
             server,
             /* indexesRowComparison= */ false,
-            // The driver reads a result to its end anyway, so the watchdog gives way instead.
-            /* mostBytes= */ Long.MAX_VALUE,
             PreparedStatement::setObject,
             ResultRowFilter.on(server));
   }
@@ -194,7 +192,11 @@ final class MySqlTables implements TableReader {
         };
     var unused =
         watchdog.during(
-            table.described(), () -> queries.select(table.table(), "", List.of(), orAbandon));
+            table.described(),
+            () -> {
+              queries.readStored(table.table(), "TRUE", List.of(), orAbandon);
+              return true;
+            });
     return null;
   }
 
@@ -245,7 +247,9 @@ final class MySqlTables implements TableReader {
             table.name().quoted() + (table.versioned() ? " FOR SYSTEM_TIME ALL" : ""),
             shape,
             List.copyOf(table.columns()),
-            STREAMING);
+            STREAMING,
+            // The driver reads a result to its end anyway, so the watchdog gives way instead.
+            /* resumeBy= */ List.of());
     return new Prepared(relation, sql, table);
   }
 

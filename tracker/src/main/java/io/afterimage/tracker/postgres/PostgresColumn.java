@@ -32,6 +32,12 @@ record PostgresColumn(String name, int oid, PostgresValueType type, boolean comp
   static final RowQueries.Binder BINDER =
       (statement, index, value) -> statement.setObject(index, value, Types.OTHER);
 
+  private static final int TID = 27;
+
+  /** Where a row lies in its table's file. */
+  static final PostgresColumn PLACE =
+      new PostgresColumn("ctid", TID, PostgresValueType.of(TID, false), true);
+
   private static final Pattern ESCAPED = Pattern.compile("[\\\\\\p{C}\\p{Zl}\\p{Zp}]");
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){4}\\p{XDigit}{8}");

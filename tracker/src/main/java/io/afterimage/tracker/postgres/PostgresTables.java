@@ -46,9 +46,6 @@ final class PostgresTables implements TableReader {
   /** More rows than this never fit a page. */
   private static final int MOST_ROWS_A_PAGE = 291;
 
-  /** Searching this much takes a fraction of a second, for which a migration may have to wait. */
-  private static final long MOST_BYTES_A_QUERY = 4 << 20;
-
   /**
    * A row of {@code relations.sql}.
    *
@@ -99,7 +96,6 @@ final class PostgresTables implements TableReader {
         new RowQueries(
             connection,
             /* indexesRowComparison= */ true,
-            MOST_BYTES_A_QUERY,
             PostgresColumn.BINDER,
             PostgresMessageFilter.on(connection, new SetAsideValues()));
     try (Statement statement = connection.createStatement()) {
@@ -202,8 +198,19 @@ final class PostgresTables implements TableReader {
         estimated > 0 ? Math.max(1, estimated / Math.max(1, now.pages())) : MOST_ROWS_A_PAGE;
     long end = first + Math.max(1, rows / rowsAPage);
     List<Object> range = List.of("(" + first + ",0)", "(" + end + ",0)");
-    queries.select(table, "WHERE ctid >= ? AND ctid < ?", range, each);
-    return end >= now.pages() ? null : file + end;
+    queries.readStored(table, "ctid >= ? AND ctid < ?", range, each);
+    return end >= now.pages() && !wasRewritten(now) ? null : file + end;
+  }
+
+  /**
+   * A rewrite between two queries moves the rows, so one that goes on by their place skips some.
+   */
+  private boolean wasRewritten(Described table) throws SQLException {
+    String query =
+        "SELECT count(*) > 0 FROM pg_class WHERE oid = CAST(? AS oid) AND relfilenode::bigint <> ?";
+    return ask(
+        sql ->
+            sql.select(query, Long.valueOf(table.id()), table.file()).mapTo(Boolean.class).one());
   }
 
   @Override
@@ -230,6 +237,9 @@ final class PostgresTables implements TableReader {
     Described now = current(relation);
     if (now != null) {
       queries.find(unaltered(relation, now), columns, tuples, each);
+      if (now.key().isEmpty() && wasRewritten(now)) {
+        throw altered(relation);
+      }
     }
   }
 
@@ -255,9 +265,13 @@ final class PostgresTables implements TableReader {
     SqlTable table = tableOf(now);
     TableShape shape = relation.shape();
     if (!table.shape().columns().equals(shape.columns()) || !now.key().equals(shape.key())) {
-      throw new Problem("Table " + shape + " was altered while it was being read.");
+      throw altered(relation);
     }
     return table;
+  }
+
+  private static Problem altered(Relation relation) {
+    return new Problem("Table " + relation.shape() + " was altered while it was being read.");
   }
 
   private List<Described> describe(@Nullable Long only) throws SQLException {
@@ -280,7 +294,11 @@ final class PostgresTables implements TableReader {
             name, columns, row.key(), PostgresScripts.ancestors(config.name(), row.ancestors()));
     // ONLY would also skip the compressed rows of a TimescaleDB chunk.
     String only = row.hasChildren() ? "ONLY " : "";
-    return new SqlTable(only + row.qualified(), shape, sqlColumns, row.fetchSize());
+    List<SqlColumn> resumeBy =
+        row.key().isEmpty()
+            ? List.of(PostgresColumn.PLACE)
+            : row.key().stream().map(shape::indexOf).map(sqlColumns::get).toList();
+    return new SqlTable(only + row.qualified(), shape, sqlColumns, row.fetchSize(), resumeBy);
   }
 
   /** The driver streams rows only in a transaction, which catalog queries must not leave open. */

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PostgresTablesTest extends OnPostgres {
@@ -97,30 +99,71 @@ class PostgresTablesTest extends OnPostgres {
         .containsOnly("idle");
   }
 
-  @Test
-  void holdsNoLockWhileALargeRowIsSearched() throws SQLException {
+  @ParameterizedTest
+  @ValueSource(strings = {"PRIMARY KEY", "UNIQUE"})
+  void holdsNoLockWhileALargeRowIsSearched(String key) throws SQLException {
     watched.database.execute(
-        "CREATE TABLE files (id int PRIMARY KEY, body text)",
-        "INSERT INTO files SELECT i, repeat('a', CASE WHEN i IN (2, 3, 5) THEN 9000000 ELSE 1 END) FROM generate_series(1, 5) i");
+        "CREATE TABLE files (id int %s, kind int, body text)".formatted(key),
+        "INSERT INTO files SELECT i, 7, repeat('a', (ARRAY[1, 5000000, 100000, 1, 5000000, 1])[i]) FROM generate_series(1, 6) i");
     String locks =
         "SELECT count(*) FROM pg_locks WHERE relation = 'files'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND pid IN (SELECT pid FROM pg_stat_activity WHERE usename = '%s')"
             .formatted(watched.reader.name());
     List<String> seen = new ArrayList<>();
     Consumer<Row> search =
-        row -> seen.add(row.text(0) + (watched.database.number(locks) > 0 ? " locked" : ""));
+        row -> {
+          assertThat(row.size()).isEqualTo(3);
+          assertThat(row.bytes() < 100 || watched.database.number(locks) == 0).isTrue();
+          seen.add(row.text(0));
+        };
     try {
       TableReader.Relation files = TableScans.relation(tables, "files");
       String cursor = null;
       do {
         cursor = tables.scan(files, cursor, 500, search);
       } while (cursor != null);
-      assertThat(seen).containsExactly("1 locked", "2", "3", "4 locked", "5");
-
+      assertThat(seen).containsExactly("1", "2", "3", "4", "5", "6");
       seen.clear();
       tables.find(files, List.of("id"), List.of(List.of("5"), List.of("2"), List.of("4")), search);
-      assertThat(seen).containsExactly("2", "4 locked", "5");
+      assertThat(seen).containsExactly("2", "4", "5");
+      seen.clear();
+      tables.find(files, List.of("kind"), List.of(List.of("7")), search);
+      assertThat(seen).containsExactly("1", "2", "3", "4", "5", "6");
+      seen.clear();
+      assertThat(tables.sample(files, 7, search)).isTrue();
+      assertThat(seen).containsExactly("1", "2", "3", "4", "5", "6");
+      seen.clear();
+      assertThat(tables.sample(files, 3, search)).isFalse();
+      assertThat(String.join("", seen)).isEqualTo(key.equals("UNIQUE") ? "123" : "123654");
     } finally {
       watched.database.execute("DROP TABLE files");
+    }
+  }
+
+  @Test
+  void aRewriteWhileALargeRowIsSearchedHidesNoRow() throws SQLException {
+    watched.database.execute(
+        "CREATE TABLE scans AS SELECT i, 7 AS kind, repeat('a', CASE i WHEN 2 THEN 5000000 ELSE 1 END) FROM generate_series(1, 3) i",
+        "DELETE FROM scans WHERE i = 1");
+    List<String> seen = new ArrayList<>();
+    Consumer<Row> search =
+        row -> {
+          if (seen.isEmpty()) {
+            watched.database.execute("SET lock_timeout = '20s'", "VACUUM FULL scans");
+          }
+          seen.add(row.text(0));
+        };
+    try {
+      TableReader.Relation scans = TableScans.relation(tables, "scans");
+      String cursor = null;
+      do {
+        cursor = tables.scan(scans, cursor, 500, search);
+      } while (cursor != null);
+      assertThat(seen).contains("2", "3");
+      seen.clear();
+      assertThatThrownBy(() -> tables.find(scans, List.of("kind"), List.of(List.of("7")), search))
+          .hasMessageContaining("was altered");
+    } finally {
+      watched.database.execute("DROP TABLE scans");
     }
   }
 
