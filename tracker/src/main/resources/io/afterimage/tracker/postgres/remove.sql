@@ -1,6 +1,6 @@
 DO $$
 DECLARE
-  targets oid[] := ARRAY(SELECT relation FROM afterimage_tables() WHERE stamp_function IS NOT NULL OR published);
+  targets oid[] := ARRAY(SELECT relation FROM afterimage_tables() WHERE stamp_function IS NOT NULL OR published OR former_identity IS NOT NULL);
   command text;
 BEGIN
   PERFORM afterimage_drop('EVENT TRIGGER%ddl');
@@ -36,7 +36,13 @@ END $$;
 
 SET client_min_messages = notice;
 DO $$
+DECLARE
+  full_tables text := (SELECT string_agg(oid::regclass::text, ', ' ORDER BY oid) FROM pg_class WHERE relkind = 'r' AND relreplident = 'f');
 BEGIN
+  IF full_tables IS NOT NULL THEN
+    RAISE NOTICE 'These tables keep REPLICA IDENTITY FULL, since a publication needs it or nothing says that Afterimage set it: %.', full_tables
+      USING HINT = 'If it came with the dump of an enrolled table, run: ALTER TABLE ... REPLICA IDENTITY DEFAULT;';
+  END IF;
   RAISE NOTICE 'Afterimage is removed from this database. If no other needs the login, run: %',
     format('DROP OWNED BY %1$I; DROP ROLE %1$I;', current_setting('afterimage.login'));
 END $$;

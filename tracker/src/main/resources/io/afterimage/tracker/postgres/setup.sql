@@ -49,6 +49,10 @@ DECLARE
 BEGIN
   CALL afterimage_for_each_table(targets, 'SELECT afterimage_enrol($1, true)');
   PERFORM set_config('afterimage.enrolling', 'on', true), afterimage_hand_on();
+  -- A copy of the former identities, for a table that is restored without its trigger's comment.
+  EXECUTE format('COMMENT ON FUNCTION afterimage_restore_identity IS %L', (
+    SELECT jsonb_object_agg(format('%I.%I', schema_name, table_name), former_identity)
+    FROM afterimage_tables() WHERE former_identity IS NOT NULL));
   -- What an earlier setup installed elsewhere goes, once no trigger calls it.
   IF EXISTS (SELECT FROM pg_proc f
              WHERE f.pronamespace = to_regnamespace('afterimage') AND (current_schema() = 'pg_catalog' OR f.prorettype = 'trigger'::regtype)

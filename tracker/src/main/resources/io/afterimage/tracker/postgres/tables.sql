@@ -1,5 +1,5 @@
 -- How each application relation stands, from the catalog alone and without a lock.
--- The comment on a table's trigger is all the bookkeeping. to_jsonb reads columns that older versions lack.
+-- The comment on a table's trigger is the bookkeeping. to_jsonb reads columns that older versions lack.
 SELECT c.oid AS relation,
        n.nspname AS schema_name,
        c.relname AS table_name,
@@ -80,7 +80,11 @@ LATERAL (SELECT CASE WHEN bit_or(g.tgtype) & 60 = 60 AND min(calls.id) <> 0 THEN
                   FROM pg_depend d
                   WHERE d.classid = 'pg_trigger'::regclass AND d.objid = g.oid AND d.refclassid::bigint = 'pg_proc'::regclass::oid::bigint) calls
          WHERE g.tgrelid = c.oid AND g.tgname IN ('afterimage_stamp', 'afterimage_stamp_update')) stamp,
-LATERAL (SELECT substring(stamp.note FROM '^[a-z ]+, replica identity was (.*)') AS identity) former
+-- A partial restore can bring FULL back without that comment. Then what the last setup noted under the table's name counts.
+LATERAL (SELECT coalesce(substring(stamp.note FROM '^[a-z ]+, replica identity was (.*)'), CASE WHEN c.relreplident = 'f' THEN (
+           SELECT d.description::jsonb FROM pg_proc f JOIN pg_description d ON (d.objoid, d.classoid) = (f.oid, f.tableoid)
+           WHERE f.proname = 'afterimage_restore_identity' AND f.pronamespace IN (to_regnamespace('pg_catalog'), to_regnamespace('afterimage'))
+           ORDER BY f.pronamespace LIMIT 1) ->> format('%I.%I', n.nspname, c.relname) END) AS identity OFFSET 0) former
 -- The index of a former identity goes by its name, which outlasts a dump, or else by its columns, which outlast a rename.
 LEFT JOIN LATERAL (
   SELECT i.indexrelid AS id, format('USING INDEX %s on columns %s', x.relname, i.indkey) AS identity

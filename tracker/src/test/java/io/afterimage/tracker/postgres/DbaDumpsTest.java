@@ -128,6 +128,36 @@ class DbaDumpsTest extends DbaCases {
     }
   }
 
+  /** The comment on its trigger, which has its former identity, does not come back. */
+  @ParameterizedTest
+  @CsvSource({
+    "true, --table=users, false",
+    "true, --no-comments, false",
+    "false, --table=users, false",
+    "false, --table=users, true",
+    "false, --no-comments, true"
+  })
+  void removalRestoresTheIdentityOfATableThatWasRestoredInPart(
+      boolean superuser, String part, boolean setUpAgain) {
+    try (WatchedPostgres watched = application(server(), false, SHOP)) {
+      String name = watched.database.name();
+      Login login = superuser ? server().admin() : watched.app;
+      watched.write("ALTER TABLE sales.lines REPLICA IDENTITY FULL");
+      String identities =
+          "SELECT relreplident FROM pg_class WHERE relname IN ('codes', 'lines', 'users') ORDER BY relname";
+      watched.database.pipe(login, watched.source.setupSql()).orThrow();
+      server().run(watched.app, "pg_dump", "-Fc", "-n", "public", "-f", name, name).orThrow();
+      server()
+          .run(watched.app, "pg_restore", "-1", "-c", "-n", "public", part, "-d", name, name)
+          .orThrow();
+      if (setUpAgain) {
+        watched.database.pipe(login, watched.source.setupSql()).orThrow();
+      }
+      watched.database.pipe(server().admin(), watched.source.removalSql()).orThrow();
+      assertThat(watched.database.strings(identities)).containsExactly("i", "f", "d");
+    }
+  }
+
   /** With no new setup. Restarting the stream spares the wait for it to notice the publication. */
   private static void assertRecovers(WatchedPostgres watched, boolean setUp) throws SQLException {
     if (setUp) {
