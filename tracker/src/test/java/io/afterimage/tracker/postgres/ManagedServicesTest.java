@@ -1,5 +1,6 @@
 package io.afterimage.tracker.postgres;
 
+import static com.google.common.collect.ObjectArrays.concat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assumptions.assumeThat;
@@ -128,6 +129,62 @@ class ManagedServicesTest extends DbaCases {
 
       copy.execute(watched.app, UPDATES[0], UPDATES[2], UPDATES[3]);
     }
+  }
+
+  @Test
+  void anApplicationThatRanSetupRestoresItsOwnDumpAsBefore() throws SQLException {
+    try (WatchedPostgres watched = application(server(), false, SHOP);
+        TestDatabase copy = giveTo(watched.app, server().createDatabase())) {
+      setUpAsOwner(watched, "");
+      dump(watched);
+      restore(watched, copy, "-O", "-x");
+      copy.execute(watched.app, UPDATES);
+      restore(watched, watched.database, "--clean", "-x");
+      watched.write(UPDATES);
+      assertNamedAfter(watched, watched.app);
+    }
+  }
+
+  @Test
+  void whereAnotherRoleRanSetupTheApplicationLeavesAfterimageOutOfItsDump() throws SQLException {
+    try (WatchedPostgres watched = application(server(), false, SHOP);
+        TestDatabase copy = giveTo(watched.app, server().createDatabase())) {
+      Login dba = server().createLogin("dba");
+      watched.database.execute(
+          "GRANT " + watched.app.name() + " TO " + dba.name(),
+          "ALTER ROLE " + watched.reader.name() + " REPLICATION");
+      watched.database.pipe(dba, watched.source.setupSql()).orThrow();
+      dump(watched, "--no-publications", "-N", "afterimage");
+      restore(watched, copy, "-O", "-x");
+      copy.execute(watched.app, UPDATES);
+      copy.execute(watched.app, "ALTER TABLE users SET UNLOGGED");
+      restore(watched, watched.database, "--clean", "-x");
+      watched.write(UPDATES);
+      assertNamedAfter(watched, dba);
+    }
+  }
+
+  private void dump(WatchedPostgres watched, String... options) {
+    String name = watched.database.name();
+    server()
+        .run(
+            watched.app,
+            "pg_dump",
+            concat(options, new String[] {"-Fc", "-f", name, name}, String.class))
+        .orThrow();
+  }
+
+  private void restore(WatchedPostgres watched, TestDatabase into, String... options) {
+    String[] rest = {"-1", "-d", into.name(), watched.database.name()};
+    server().run(watched.app, "pg_restore", concat(options, rest, String.class)).orThrow();
+  }
+
+  private static void assertNamedAfter(WatchedPostgres watched, Login runsSetup)
+      throws SQLException {
+    watched.database.pipe(runsSetup, watched.source.setupSql()).orThrow();
+    watched.start();
+    watched.awaitStreaming();
+    assertWritable(watched, true, UPDATES);
   }
 
   @Test
