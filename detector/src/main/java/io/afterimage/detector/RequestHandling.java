@@ -21,12 +21,12 @@ import io.afterimage.detector.request.Cases;
 import io.afterimage.detector.request.CoverageReader;
 import io.afterimage.detector.request.DeadlineAlerts;
 import io.afterimage.detector.request.Drills;
-import io.afterimage.detector.request.EmptiedTables;
 import io.afterimage.detector.request.ErasureRequests;
 import io.afterimage.detector.request.KeyReuseHandler;
 import io.afterimage.detector.request.LiveRowReader;
 import io.afterimage.detector.request.MassDeletes;
 import io.afterimage.detector.request.OldPersonalKeys;
+import io.afterimage.detector.request.ReloadCheck;
 import io.afterimage.detector.request.RequestConfig;
 import io.afterimage.detector.request.RequestPreviews;
 import io.afterimage.detector.request.backup.BackupLog;
@@ -124,8 +124,10 @@ public record RequestHandling(
         new CoverageReader(rulebook, sweeps, residueTable, omissions, tracker.statuses());
     var subjectTables =
         new SubjectTableReader(rulebook, databases, streams, layouts, tracker.clock());
-    var emptied = new EmptiedTables(rulebook, lifecycle, subjectTables, approvals);
-    var cases = new Cases(state, lifecycle, deadlines, approvals, blockers, emptied, coverage);
+    var reloads =
+        new ReloadCheck(
+            rulebook, lifecycle, subjectTables, accountSearch, fingerprinter, approvals);
+    var cases = new Cases(state, lifecycle, deadlines, approvals, blockers, reloads, coverage);
     var liveRows =
         new LiveRowReader(state, rulebook, databases, tracker.statuses(), layouts, fingerprinter);
     var accounts = new AccountLookup(accountSearch, lifecycle, keyring, rowKeys);
@@ -198,7 +200,7 @@ public record RequestHandling(
         massDeletes,
         new KeyReuseHandler(lifecycle, tracker.findings(), residueTable, verdicts, issuer),
         new OldPersonalKeys(state, lifecycle, issuer),
-        List.of(holds, approvals, blockers, emptied, backups, issuer));
+        List.of(holds, approvals, blockers, reloads, backups, issuer));
   }
 
   /**
@@ -225,7 +227,7 @@ public record RequestHandling(
 
   List<ScheduledJob> addJobs(StateDatabase state) {
     return List.of(
-        state.addDuty("review of cases", context -> cases.reviewDue()),
+        state.addDuty("review of cases", cases::reviewDue),
         state.addDuty("end of mass deletes", context -> massDeletes.resolveIfOver()),
         state.jobs().add("forgetting of old keys", Schedule.every(Duration.ofHours(1)), oldKeys),
         state.addDuty("expiry of holds", context -> holds.endExpired()),

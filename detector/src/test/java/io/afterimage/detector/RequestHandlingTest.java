@@ -182,20 +182,20 @@ class RequestHandlingTest {
     request("user", 1);
     handling.tasks().report(request("user", 2), "identity", true, "identity");
     clock.advance(Duration.ofDays(3));
-    handling.cases().reviewDue();
+    handling.cases().reviewDue(DetectorFixture.CONTEXT);
     request("user", 3);
     // So that its settling ends at another time than the rules give, as after a late deletion.
     tracker
         .rulebookUpdater()
         .reload(parse(RULES.replace("settle: 1h", "settle: 1m")), unused -> {});
-    handling.cases().reviewDue();
+    handling.cases().reviewDue(DetectorFixture.CONTEXT);
     Object before = everything();
 
     execute("UPDATE setting SET content = 'another' WHERE name = 'case_rules'");
     tracker.rulebookUpdater().reload(tracker.rulebook().ownership(), unused -> {});
 
-    assertThat(handling.cases().reviewDue()).isTrue();
-    assertThat(handling.cases().reviewDue()).isFalse();
+    assertThat(handling.cases().reviewDue(DetectorFixture.CONTEXT)).isTrue();
+    assertThat(handling.cases().reviewDue(DetectorFixture.CONTEXT)).isFalse();
     assertThat(everything()).isEqualTo(before);
   }
 
@@ -292,7 +292,7 @@ class RequestHandlingTest {
     String id = request("user", 1);
 
     tracker.rulebookUpdater().reload(parse(RULES.replace("days: 5", "days: 9")), unused -> {});
-    handling.cases().reviewDue();
+    handling.cases().reviewDue(DetectorFixture.CONTEXT);
 
     Instant deadline = Instant.parse("2040-10-10T23:59:59Z");
     assertThat(view(id).deadline()).isEqualTo(deadline);
@@ -305,7 +305,7 @@ class RequestHandlingTest {
     execute("UPDATE erasure_case SET content = '{' WHERE erasure = 2");
     clock.advance(Duration.ofDays(6));
 
-    keepsFailing(handling.cases()::reviewDue);
+    keepsFailing(() -> handling.cases().reviewDue(DetectorFixture.CONTEXT));
     assertThat(erasuresWith("erasure_overdue_opened")).containsExactly(idOf(1), idOf(3));
   }
 

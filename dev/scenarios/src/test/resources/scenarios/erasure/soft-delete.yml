@@ -1,5 +1,5 @@
-about: A mark opens an erasure, unmarking within the grace cancels it, and unmarking later is a reappearance
-planted: [lena.voss@example.org]
+about: A mark opens an erasure, unmarking within the grace cancels it, and unmarking later is a reappearance until a new person fills the row
+planted: [lena.voss@example.org, omar.reyes@example.org]
 tables:
   members: id int PRIMARY KEY, email varchar(80), deleted_at timestamp NULL
 before: INSERT INTO members VALUES (3102, 'lena.voss@example.org', NULL)
@@ -19,3 +19,7 @@ steps:
   - as: content_app
     sql: UPDATE members SET deleted_at = NULL
     expect: {findings: [{kind: residue, state: resolved}, {kind: reappearance, writer: content}]}
+  - as: identity_app
+    sql: UPDATE members SET email = 'omar.reyes@example.org'
+    expect:
+      findings: [{kind: residue, state: resolved}, {kind: reappearance, state: resolved}, {kind: identifier_reused, writer: identity}]

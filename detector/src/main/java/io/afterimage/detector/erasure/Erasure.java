@@ -8,6 +8,8 @@ import io.afterimage.core.Rejection;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.ShortIds;
 import io.afterimage.detector.subject.KnownValue;
+import io.afterimage.rules.ErasedWhen;
+import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.privacy.RowKeys;
 import java.time.Instant;
@@ -53,7 +55,13 @@ public final class Erasure {
     @Nullable String reason;
     boolean identified;
     boolean rowDeleted;
+    boolean rowMarked;
     boolean rowBack;
+
+    /** The row that came back has no identifier that tells whose it is. */
+    boolean rowBlank;
+
+    boolean blankRowAccepted;
     boolean backUnderNewKey;
 
     /** When its row was last deleted, in epoch milliseconds by the source's clock. */
@@ -186,7 +194,26 @@ public final class Erasure {
     return details.rowBack;
   }
 
-  /** Whether the stream showed the person's e-mail return under another key, as in a reload. */
+  /** Whether the row has come back, and was the person's own when it did. */
+  public boolean isOwnRowBack() {
+    return details.rowBack && !details.rowBlank;
+  }
+
+  /** Whether somebody has asked for it again since a row with no identifiers got its key. */
+  public boolean isBlankRowAccepted() {
+    return details.blankRowAccepted;
+  }
+
+  /** Whether a row that is not marked would be a return. A table of closed accounts marks none. */
+  public boolean hasLeft(Subject rules) {
+    boolean marksRows =
+        rules.erasedWhen() != null && !(rules.erasedWhen() instanceof ErasedWhen.InsertedInto);
+    return details.rowDeleted
+        || details.rowBack
+        || (marksRows && (details.rowMarked || trigger() == Trigger.MARK));
+  }
+
+  /** Whether the person was seen alive under another key, as after a reload. */
   public boolean isBackUnderNewKey() {
     return details.backUnderNewKey;
   }
@@ -295,6 +322,11 @@ public final class Erasure {
   /** The fingerprint of the person's tenant, if the subject has a scope and their row was seen. */
   public @Nullable Long tenant() {
     return details.tenant;
+  }
+
+  /** False if either tenant is unknown. */
+  public boolean isOfOtherTenantThan(@Nullable Long tenant) {
+    return tenant != null && details.tenant != null && !tenant.equals(details.tenant);
   }
 
   /** The surest of the values that have this spelling. */

@@ -236,9 +236,24 @@ public final class ErasureEditor {
     }
   }
 
-  /** Notes that the row of one that has started is there again, or no longer marked. */
-  void rowReturned(Erasure erasure) {
+  /** Notes that the subject's row is marked as erased. */
+  public void rowMarked(Erasure erasure) {
+    erasure.details.rowMarked = true;
+    rowLeft(erasure);
+    unit.markChanged(erasure);
+  }
+
+  /** Notes that a row has its key again, or is no longer marked, and that this cancels nothing. */
+  void rowReturned(Erasure erasure, boolean blank) {
     erasure.details.rowBack = true;
+    erasure.details.rowBlank = blank;
+    erasure.details.blankRowAccepted = false;
+    unit.markChanged(erasure);
+  }
+
+  /** Takes somebody's word that a row with its key and no identifiers is no living person's. */
+  public void acceptBlankRow(Erasure erasure) {
+    erasure.details.blankRowAccepted = true;
     unit.markChanged(erasure);
   }
 
@@ -246,6 +261,7 @@ public final class ErasureEditor {
   void rowLeft(Erasure erasure) {
     if (erasure.details.rowBack) {
       erasure.details.rowBack = false;
+      erasure.details.rowBlank = false;
       erasure.details.leftAgain = transaction.millis();
       unit.markChanged(erasure);
     }

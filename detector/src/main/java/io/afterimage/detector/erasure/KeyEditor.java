@@ -59,9 +59,14 @@ public final class KeyEditor {
     if (!erasure.details.backUnderNewKey
         && (change.before() == null || ReinsertedKeyCheck.makesNewRow(change, rows))
         && lifecycle.periods().mayEndReload(erasure, change.time())) {
-      erasure.details.backUnderNewKey = true;
-      unit.markChanged(erasure);
+      foundUnderNewKey(erasure);
     }
+  }
+
+  /** Notes that a living row under another key may be the person's. */
+  public void foundUnderNewKey(Erasure erasure) {
+    erasure.details.backUnderNewKey = true;
+    unit.markChanged(erasure);
   }
 
   /** Takes somebody's word that the rows with the taken key are the new person's. */

@@ -1,6 +1,7 @@
 package io.afterimage.detector.erasure;
 
 import io.afterimage.detector.subject.KnownValue;
+import io.afterimage.rules.Subject;
 import io.afterimage.rules.TableName;
 import java.util.List;
 
@@ -10,7 +11,7 @@ import java.util.List;
  */
 public final class MissedNewcomers {
   /** A row of a subject's table, not marked as erased, by the fingerprints of key and values. */
-  public record OwnRow(long key, List<KnownValue> values) {}
+  public record OwnRow(Subject subject, long key, List<KnownValue> values) {}
 
   private final ErasureLifecycle lifecycle;
   private final FormerValues former;
@@ -65,8 +66,8 @@ public final class MissedNewcomers {
   /** A row that the stream saw come back is hers, whatever has been changed in it since. */
   private static boolean isNewcomer(OwnRow row, Erasure erasure) {
     return erasure.stage != Stage.LEAVING
-        && erasure.rowDeleted()
-        && !erasure.isRowBack()
+        && erasure.hasLeft(row.subject)
+        && !erasure.isOwnRowBack()
         && SamePersonCheck.areOthers(
             erasure.values.stream().filter(value -> !isReferenced(value)).toList(), row.values);
   }

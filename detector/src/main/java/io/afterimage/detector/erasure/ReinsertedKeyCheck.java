@@ -2,17 +2,20 @@ package io.afterimage.detector.erasure;
 
 import static java.util.Objects.requireNonNull;
 
+import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.detector.subject.SubjectRowReader;
 import io.afterimage.rules.Ownership;
 import io.afterimage.rules.WriterIdentity;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
- * Decides what it means when a subject's table gets a row with the key of somebody who left: they
- * are back, or the key has been given to a new person. One for each source, on the writing thread.
+ * Decides what it means when a subject's table gets a row with the key of somebody who left, or
+ * theirs is unmarked: they are back, or the key has been given to a new person. One for each
+ * source, on the writing thread.
  */
 final class ReinsertedKeyCheck {
   private final FormerValues former;
@@ -42,32 +45,51 @@ final class ReinsertedKeyCheck {
             && rows.identifiers().stream().allMatch(columns -> columns.values(before).isEmpty()));
   }
 
-  /** Takes a new row, not marked as erased, that has this erasure's key. */
+  /** Takes a write that leaves a row, not marked as erased, with this erasure's key. */
   void onRow(
       ErasureEditor editor,
       Erasure erasure,
       Change change,
       SubjectRowReader rows,
       Ownership ownership) {
+    if (erasure.stage == Stage.LEAVING || !isArrival(erasure, change, rows)) {
+      return;
+    }
     Row row = requireNonNull(change.after());
     long key = rows.keyFingerprint(row);
     WriterIdentity writer = change.origin().writerUnder(ownership);
-    boolean wasGone = change.before() == null || erasure.rowDeleted();
     // A row that is replaced in one transaction has only been updated, perhaps by the clean-up.
-    if (wasGone
-        && erasure.stage != Stage.LEAVING
-        && !deleted.contains(key)
-        && SamePersonCheck.areOthers(erasure.values, rows.known(row))) {
+    boolean replaced = deleted.contains(key);
+    List<KnownValue> values = rows.known(row);
+    if (!replaced && SamePersonCheck.areOthers(erasure.values, values)) {
       var arrival =
           new KeyEditor.Arrival(
               change.table().name(),
               erasure.stage != Stage.CLEAN,
               new KeyEditor.Write(change, writer));
       editor.keys().giveUp(erasure, key, former, arrival);
-    } else if (wasGone && erasure.stage == Stage.PENDING && erasure.trigger() != Trigger.API) {
+    } else if (!replaced && SamePersonCheck.isBlank(erasure.values, values)) {
+      editor.rowReturned(erasure, /* blank= */ true);
+    } else if (erasure.stage == Stage.PENDING && isUndo(erasure, change, rows)) {
       editor.cancel(erasure, writer.name());
-    } else if (wasGone && erasure.stage != Stage.LEAVING) {
-      editor.rowReturned(erasure);
+    } else {
+      editor.rowReturned(erasure, /* blank= */ false);
     }
+  }
+
+  /** Whether the write brings the row, or may be the first to tell whose it is. */
+  private static boolean isArrival(Erasure erasure, Change change, SubjectRowReader rows) {
+    Row before = change.before();
+    return before == null
+        || rows.isMarked(before)
+        || erasure.details.rowBlank
+        || (erasure.rowDeleted() && makesNewRow(change, rows));
+  }
+
+  /** Unmarking takes back even a request, and putting a deleted row back does not. */
+  private static boolean isUndo(Erasure erasure, Change change, SubjectRowReader rows) {
+    Row before = change.before();
+    return erasure.trigger() != Trigger.API
+        || (before != null && (rows.isMarked(before) || !erasure.rowDeleted()));
   }
 }

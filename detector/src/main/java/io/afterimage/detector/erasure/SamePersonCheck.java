@@ -29,14 +29,36 @@ public final class SamePersonCheck {
    * common, nothing says that they differ.
    */
   public static boolean areOthers(List<KnownValue> these, List<KnownValue> those) {
-    for (Set<IdentifierKind> kinds : RANKS) {
-      Set<Long> one = fingerprintsOf(these, kinds);
-      Set<Long> other = fingerprintsOf(those, kinds);
-      if (!one.isEmpty() && !other.isEmpty()) {
-        return Collections.disjoint(one, other);
-      }
-    }
-    return false;
+    return surestOfBoth(these, those)
+        .filter(
+            kinds ->
+                Collections.disjoint(fingerprintsOf(these, kinds), fingerprintsOf(those, kinds)))
+        .isPresent();
+  }
+
+  /**
+   * Whether the person's own row had identifiers, and this row has none of their kinds, as in the
+   * first step of a sign-up. Nothing then tells whose it is.
+   */
+  public static boolean isBlank(List<KnownValue> person, List<KnownValue> row) {
+    return !lastOwn(person).isEmpty() && surestOfBoth(person, row).isEmpty();
+  }
+
+  /** The identifiers that the person's own row had when it left. */
+  static List<KnownValue> lastOwn(List<KnownValue> values) {
+    return values.stream()
+        .filter(value -> !value.isLink() && !value.isKey())
+        .filter(value -> value.source() == KnownValue.Source.OWN_ROW)
+        .filter(value -> value.status() != KnownValue.Status.FORMER)
+        .toList();
+  }
+
+  private static Optional<Set<IdentifierKind>> surestOfBoth(
+      List<KnownValue> these, List<KnownValue> those) {
+    return RANKS.stream()
+        .filter(kinds -> !fingerprintsOf(these, kinds).isEmpty())
+        .filter(kinds -> !fingerprintsOf(those, kinds).isEmpty())
+        .findFirst();
   }
 
   /**

@@ -233,7 +233,9 @@ public final class SubjectDeletions {
   private void updated(Write write, SubjectRowReader rows, Row before, Row after) {
     boolean wasMarked = rows.isMarked(before);
     boolean isMarked = rows.isMarked(after);
-    if (ReinsertedKeyCheck.makesNewRow(write.change(), rows)) {
+    if (!wasMarked
+        && (write.change().wrote(rows.keyColumn())
+            || rows.identifiers().stream().anyMatch(one -> one.writtenBy(write.change())))) {
       returned(write, rows, after);
     }
     if (write.change().wrote(rows.keyColumn())) {
@@ -250,7 +252,8 @@ public final class SubjectDeletions {
     if (isMarked && !wasMarked) {
       marked(write, rows, before, after);
     } else if (wasMarked && !isMarked) {
-      unmarked(write, rows.keyFingerprint(after));
+      // Only now, or what the row has lost would be remembered as a new person's.
+      returned(write, rows, after);
     }
   }
 
@@ -263,7 +266,7 @@ public final class SubjectDeletions {
     if (known.isEmpty()) {
       openMarked(write, erasure);
     } else {
-      editor.rowLeft(erasure);
+      editor.rowMarked(erasure);
     }
   }
 
@@ -273,12 +276,12 @@ public final class SubjectDeletions {
     marked.add(erasure);
   }
 
-  private void unmarked(Write write, long key) {
+  private void tombstoneRemoved(Write write, long key) {
     Erasure erasure = find(key, write.edits()).orElse(null);
     if (erasure != null && erasure.stage == Stage.PENDING) {
       write.edits().cancel(erasure, write.writer());
     } else if (erasure != null && erasure.stage != Stage.LEAVING) {
-      write.edits().rowReturned(erasure);
+      write.edits().rowReturned(erasure, /* blank= */ false);
     }
   }
 
@@ -298,7 +301,7 @@ public final class SubjectDeletions {
         long fingerprint = link.fingerprinter().fingerprint(old);
         // The tombstone may go with the row that it marks, which is no change of mind.
         if (find(fingerprint, write.edits()).filter(Erasure::rowDeleted).isEmpty()) {
-          unmarked(write, fingerprint);
+          tombstoneRemoved(write, fingerprint);
         }
       }
     }

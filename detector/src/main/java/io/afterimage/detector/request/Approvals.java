@@ -223,6 +223,7 @@ public final class Approvals implements ErasureLifecycle.Gate {
           "Nobody can approve their own requests. Ask another admin or privacy officer.");
     }
     one.awaitsApproval = false;
+    one.tableUnread = massDeletes.mayInclude(erasure);
     one.due = 0;
     CaseTable.update(editor.transaction(), one);
     history.add(editor.transaction(), erasure, "approved", null, by, why);

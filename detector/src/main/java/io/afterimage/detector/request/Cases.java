@@ -3,6 +3,7 @@ package io.afterimage.detector.request;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.core.job.Independently;
+import io.afterimage.core.job.JobContext;
 import io.afterimage.core.state.SettingTable;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
@@ -13,6 +14,7 @@ import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.request.task.TaskTable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +40,7 @@ public final class Cases {
   private final DeadlineAlerts deadlines;
   private final Approvals approvals;
   private final Blockers blockers;
-  private final EmptiedTables emptied;
+  private final ReloadCheck reloads;
   private final CoverageReader coverage;
 
   public Cases(
@@ -47,14 +49,14 @@ public final class Cases {
       DeadlineAlerts deadlines,
       Approvals approvals,
       Blockers blockers,
-      EmptiedTables emptied,
+      ReloadCheck reloads,
       CoverageReader coverage) {
     this.state = state;
     this.lifecycle = lifecycle;
     this.deadlines = deadlines;
     this.approvals = approvals;
     this.blockers = blockers;
-    this.emptied = emptied;
+    this.reloads = reloads;
     this.coverage = coverage;
   }
 
@@ -89,6 +91,7 @@ public final class Cases {
     ErasureCase one = CaseTable.get(transaction.sql(), erasure.number()).orElse(null);
     if (one != null) {
       one.released = one.released == 0 ? 0 : release(transaction, erasure);
+      one.tableUnread = !one.awaitsApproval && reloads.applyTo(erasure);
       one.due = one.closed == 0 ? 0 : one.due;
       CaseTable.update(transaction, one);
     }
@@ -119,31 +122,38 @@ public final class Cases {
   boolean review(int number) {
     boolean waits = lifecycle.index().get(number).filter(blockers::applyTo).isPresent();
     if (waits) {
-      review(List.of(number));
+      review(List.of(number), new ArrayList<>());
     }
     return waits;
   }
 
   /** Returns whether any was due. */
-  public boolean reviewDue() {
+  public boolean reviewDue(JobContext context) {
     List<Integer> due = state.read(sql -> CaseTable.due(sql, state.millis(), MOST_DUE_PER_RUN));
-    Independently.inPages(due, PAGE, this::review);
+    List<Erasure> toSearch = new ArrayList<>();
+    try {
+      Independently.inPages(due, PAGE, page -> review(page, toSearch));
+    } finally {
+      reloads.search(toSearch, context);
+    }
     return !due.isEmpty();
   }
 
-  private void review(List<Integer> numbers) {
+  private void review(List<Integer> numbers, List<Erasure> toSearch) {
     List<Erasure> erasures =
         numbers.stream().map(lifecycle.index()::get).flatMap(Optional::stream).toList();
     BlockerReader.Reading reading = blockers.read(erasures.stream());
-    Map<String, EmptiedTables.Reading> tables = emptied.read(erasures);
-    lifecycle.edit(editor -> numbers.forEach(number -> review(editor, number, reading, tables)));
+    Map<String, ReloadCheck.Reading> tables = reloads.read(erasures);
+    lifecycle.edit(
+        editor -> numbers.forEach(number -> review(editor, number, reading, tables, toSearch)));
   }
 
   private void review(
       ErasureEditor editor,
       int number,
       BlockerReader.Reading reading,
-      Map<String, EmptiedTables.Reading> tables) {
+      Map<String, ReloadCheck.Reading> tables,
+      List<Erasure> toSearch) {
     Transaction transaction = editor.transaction();
     Erasure erasure = editor.get(number).orElseThrow();
     ErasureCase one = CaseTable.get(transaction.sql(), number).orElse(null);
@@ -156,7 +166,7 @@ public final class Cases {
         Longs.min(
             nextAlarm,
             blockers.apply(editor, erasure, one, reading),
-            emptied.apply(editor, erasure, one, tables));
+            reloads.apply(editor, erasure, one, tables, toSearch));
     if (deadline != one.deadline) {
       TaskTable.setDeadline(transaction, number, one.deadline);
     }
@@ -170,7 +180,7 @@ public final class Cases {
     approvals.onOpened(transaction, erasure, one);
     one.released = erasure.stage() == Stage.PENDING ? 0 : release(transaction, erasure);
     one.due = deadlines.review(transaction, erasure, one);
-    one.tableUnread = !one.awaitsApproval && emptied.applyTo(erasure);
+    one.tableUnread = !one.awaitsApproval && reloads.applyTo(erasure);
     if (blockers.applyTo(erasure) || one.tableUnread) {
       one.due = 0;
     }

@@ -58,6 +58,7 @@ public final class CheckedRequest {
   boolean ownTableRead;
 
   @Nullable List<KnownValue> ownRow;
+  boolean ownRowMarked;
   @Nullable Instant erasedAt;
 
   CheckedRequest(ErasureRequest request, Ownership ownership, SubjectFingerprinter fingerprinter) {

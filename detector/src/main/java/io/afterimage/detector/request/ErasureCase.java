@@ -46,7 +46,7 @@ public final class ErasureCase {
   List<String> blockedBy = List.of();
   List<String> unreadable = List.of();
 
-  /** Whether {@link EmptiedTables} has yet to look at the subject's table. */
+  /** Whether {@link ReloadCheck} has yet to look at the subject's table. */
   boolean tableUnread;
 
   /** What had been read when its watch ended, or when it was cancelled while clean. */

@@ -240,6 +240,9 @@ public final class ErasureRequests {
     Erasure erasure = known.orElseGet(() -> lifecycle.draft(checked.subject, checked.key, trigger));
     if (checked.ownRow != null && !erasure.gathered()) {
       editor.values().learnRow(erasure, checked.ownRow);
+      if (checked.ownRowMarked) {
+        editor.rowMarked(erasure);
+      }
     }
     editor.values().learn(erasure, List.of(link));
     if (known.isPresent()) {
@@ -248,12 +251,16 @@ public final class ErasureRequests {
       editor.values().learn(erasure, checked.values);
     }
     // With completed or identifiers, the caller may only want it checked.
-    if (!erasure.isRequested()
-        && trigger == Trigger.API
+    if (trigger == Trigger.API
         && !checked.completed
         && checked.values.isEmpty()
         && (known.isEmpty() || checked.empty.isEmpty())) {
-      cases.onRequested(editor, erasure);
+      if (!erasure.isRequested()) {
+        cases.onRequested(editor, erasure);
+      }
+      if (erasure.hasLeft(checked.subject)) {
+        editor.acceptBlankRow(erasure);
+      }
     }
     if (checked.requestedBy != null || checked.reason != null) {
       editor.explain(

@@ -202,6 +202,7 @@ public final class LiveRowReader {
                 // The database's spelling of the key is the one that other rows hold.
                 checked.key = rows.key(row);
                 checked.ownRow = rows.known(row);
+                checked.ownRowMarked = rows.isMarked(row);
               });
         }
       }

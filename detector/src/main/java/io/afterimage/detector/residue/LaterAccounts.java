@@ -162,18 +162,13 @@ final class LaterAccounts {
           && value != null
           && erasure.subject().equals(living.subject())
           && erasure.valueWith(key) == null
-          && !isInAnotherTenant(erasure, rows, row)
+          && !erasure.isOfOtherTenantThan(rows.tenantOf(row))
           && value.source() != KnownValue.Source.UNSURE_COLUMN
           && value.status() != KnownValue.Status.REASSIGNED) {
         taken.add(new Taken(erasure, value, rows, key, living.columns()));
       }
     }
     return taken;
-  }
-
-  private static boolean isInAnotherTenant(Erasure erasure, SubjectRowReader rows, Row row) {
-    Long tenant = rows.tenantOf(row);
-    return tenant != null && erasure.tenant() != null && !tenant.equals(erasure.tenant());
   }
 
   /** False also if the table has no owner, or if the evidence does not rule the owner out. */

@@ -3,6 +3,7 @@ package io.afterimage.detector.sweep;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.detector.subject.CellValues;
@@ -26,6 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -113,7 +115,7 @@ public final class AccountSearch {
     try (SiteSessions sites = sessions.get()) {
       ChunkReader reader = search.reader(sites, context);
       for (HoldingTable table : tables(sites, held -> kinds.contains(held.identifier().kind()))) {
-        scan(reader, table, row -> match(row, table.holders, wanted, found));
+        scan(reader, table.relation, row -> match(row, table.holders, wanted, found));
       }
     } catch (UnreadableException e) {
       throw unread(e);
@@ -144,12 +146,36 @@ public final class AccountSearch {
       ChunkReader reader = search.reader(sites, context);
       boolean all = effort == Effort.THOROUGH && fits.isEmpty();
       for (HoldingTable table : all ? tables : tables.stream().filter(small).toList()) {
-        scan(reader, table, row -> addFits(table, row, person, wanted, fits));
+        scan(reader, table.relation, row -> addFits(table, row, person, wanted, fits));
       }
     } catch (UnreadableException e) {
       throw unread(e);
     }
     return List.copyOf(fits.values());
+  }
+
+  /**
+   * Hands over every row of the subject's own table.
+   *
+   * @throws Problem if it cannot be read
+   */
+  public void forEachOwnRow(
+      Subject subject, JobContext context, BiConsumer<SubjectRowReader, Row> each) {
+    try (SiteSessions sites = sessions.get()) {
+      ChunkReader reader = search.reader(sites, context);
+      for (String source :
+          Sets.filter(sources, name -> SubjectDeclarations.mayBeIn(subject.table(), name))) {
+        for (Relation relation : sites.relations(source)) {
+          for (SubjectRowReader rows : search.layoutOf(relation).subjects()) {
+            if (rows.subject().name().equals(subject.name())) {
+              scan(reader, relation, row -> each.accept(rows, row));
+            }
+          }
+        }
+      }
+    } catch (UnreadableException e) {
+      throw unread(e);
+    }
   }
 
   private static void lookUp(
@@ -215,11 +241,11 @@ public final class AccountSearch {
     return tables;
   }
 
-  private static void scan(ChunkReader reader, HoldingTable table, Consumer<Row> each)
+  private static void scan(ChunkReader reader, Relation relation, Consumer<Row> each)
       throws UnreadableException {
     String cursor = null;
     do {
-      cursor = reader.scan(table.relation, cursor, each).next();
+      cursor = reader.scan(relation, cursor, each).next();
     } while (cursor != null);
   }
 

@@ -150,7 +150,10 @@ public final class ResidueSearch {
     return layout.subjects().stream()
         .filter(rows -> rows.hasKey(row) && !rows.isMarked(row))
         .filter(rows -> inspectors.leadsToAnyone(rows.keyFingerprint(row)))
-        .map(rows -> new MissedNewcomers.OwnRow(rows.keyFingerprint(row), rows.known(row)))
+        .map(
+            rows ->
+                new MissedNewcomers.OwnRow(
+                    rows.subject(), rows.keyFingerprint(row), rows.known(row)))
         .toList();
   }
 

@@ -31,6 +31,12 @@ class SamePersonCheckTest {
     assertThat(SamePersonCheck.areOthers(values(erased), values(row))).isEqualTo(others);
   }
 
+  @ParameterizedTest
+  @CsvSource({"E1, '', true", "E1, N1, true", "E1 N1, N2, false", "E1, E2, false", "'', '', false"})
+  void aRowIsBlankIfItHasNoneOfThePersonsKinds(String erased, String row, boolean blank) {
+    assertThat(SamePersonCheck.isBlank(values(erased), values(row))).isEqualTo(blank);
+  }
+
   private static List<KnownValue> values(String text) {
     return Splitter.on(' ')
         .omitEmptyStrings()

@@ -11,7 +11,6 @@ import io.afterimage.detector.erasure.SamePersonCheck;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.detector.subject.SubjectRowReader;
-import io.afterimage.rules.ErasedWhen;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.ownership.Rulebook;
@@ -33,11 +32,13 @@ public final class ReturnedRows {
     BACK(
         "The person's row is there again, and nobody has asked for their erasure. If they stay, cancel it. If not, ask for it by its key alone, with: afterimage erasures open"),
     NEW_KEY(
-        "The person's e-mail came back under another key just after the delete, as in a reload, and nobody has asked for their erasure. If they stay, cancel it. If they were erased and have signed up again, ask for it by its key alone, with: afterimage erasures open"),
+        "A row under another key has the person's identifiers, as after a reload, and nobody has asked for their erasure. If they stay, cancel it. If they were erased, and that row is a new account or somebody else's, ask for it by its key alone, with: afterimage erasures open"),
     JUST_LEFT("The person's row came back and has just left again, as in a reload."),
+    BLANK(
+        "A row with no identifiers has the key, and may be a new person's who is signing up. If it is not, ask again by the key alone, with: afterimage erasures open"),
     TAKEN("A new person has the key."),
     CHANGED(
-        "The row with this key has other identifiers, and its table is only swept, so it may be a new person's. If it is not, repeat the request with the identifiers that it has now."),
+        "The row with this key has other identifiers, so it may be a new person's. If it is not, repeat the request with the identifiers that it has now."),
     UNREAD(
         "The subject's table cannot be read, so a living person may have the key. See: afterimage doctor");
 
@@ -79,7 +80,7 @@ public final class ReturnedRows {
               .filter(
                   one ->
                       one.trigger() == Trigger.IMPORT
-                          || hasLeft(one, subject)
+                          || one.hasLeft(subject)
                           || (unstreamed && one.gathered()))
               .toList();
       if (!doubtful.isEmpty() && !reader.visit(subject, part -> read(part, doubtful, objections))) {
@@ -108,14 +109,6 @@ public final class ReturnedRows {
     return periods.hasJustLeftAgain(erasure, clock.millis())
         ? Optional.of(Objection.JUST_LEFT)
         : Optional.empty();
-  }
-
-  /** Whether a row that is not marked would be a return. A table of closed accounts marks none. */
-  private static boolean hasLeft(Erasure erasure, Subject subject) {
-    return erasure.rowDeleted()
-        || (erasure.trigger() == Trigger.MARK
-            && subject.erasedWhen() != null
-            && !(subject.erasedWhen() instanceof ErasedWhen.InsertedInto));
   }
 
   private void read(
@@ -148,13 +141,21 @@ public final class ReturnedRows {
     }
     // One that is over has no identifiers left by which to know the person.
     boolean over = erasure.stage().isOver();
-    boolean other = over || SamePersonCheck.areOthers(erasure.values(), part.rows().known(row));
-    if (!hasLeft(erasure, part.rows().subject())) {
+    List<KnownValue> values = part.rows().known(row);
+    boolean other = over || SamePersonCheck.areOthers(erasure.values(), values);
+    if (!erasure.hasLeft(part.rows().subject())) {
       return other && !part.streamed() ? Optional.of(Objection.CHANGED) : Optional.empty();
     }
-    if (over || (other && erasure.rowDeleted())) {
-      return Optional.of(Objection.TAKEN);
+    if (other) {
+      return Optional.of(!over && erasure.isOwnRowBack() ? Objection.CHANGED : Objection.TAKEN);
     }
-    return erasure.isRequested() ? Optional.empty() : Optional.of(Objection.BACK);
+    if (!erasure.isRequested()) {
+      return Optional.of(Objection.BACK);
+    }
+    return SamePersonCheck.isBlank(erasure.values(), values)
+            && !erasure.isOwnRowBack()
+            && !erasure.isBlankRowAccepted()
+        ? Optional.of(Objection.BLANK)
+        : Optional.empty();
   }
 }

@@ -1,0 +1,170 @@
+package io.afterimage.detector.request;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
+import io.afterimage.core.Problem;
+import io.afterimage.core.job.JobContext;
+import io.afterimage.core.state.Transaction;
+import io.afterimage.detector.erasure.Erasure;
+import io.afterimage.detector.erasure.ErasureEditor;
+import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.ErasureState;
+import io.afterimage.detector.erasure.NewKeyMatcher;
+import io.afterimage.detector.erasure.Stage;
+import io.afterimage.detector.request.task.SubjectTableReader;
+import io.afterimage.detector.request.task.SubjectTableReader.Content;
+import io.afterimage.detector.subject.SubjectFingerprinter;
+import io.afterimage.detector.sweep.AccountSearch;
+import io.afterimage.rules.Subject;
+import io.afterimage.tracker.ownership.Rulebook;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks at the subject's table before an erasure that only a delete or a mark has opened starts. If
+ * it is empty, a reload may have stalled halfway, so that is a mass delete however few have left.
+ * Otherwise it is searched for those who live on under a new key. It first waits until the stream
+ * has shown the whole window, since no reading finds a row that has come and gone again.
+ */
+public final class ReloadCheck implements ErasureLifecycle.Gate {
+  /** See {@link SubjectTableReader#shownUpTo}. */
+  record Reading(long shownUpTo, Content content) {
+    static final Reading NONE = new Reading(0, Content.UNREAD);
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(ReloadCheck.class);
+
+  private final Rulebook rulebook;
+  private final ErasureLifecycle lifecycle;
+  private final SubjectTableReader reader;
+  private final AccountSearch accounts;
+  private final SubjectFingerprinter fingerprinter;
+  private final Approvals approvals;
+
+  public ReloadCheck(
+      Rulebook rulebook,
+      ErasureLifecycle lifecycle,
+      SubjectTableReader reader,
+      AccountSearch accounts,
+      SubjectFingerprinter fingerprinter,
+      Approvals approvals) {
+    this.accounts = accounts;
+    this.fingerprinter = fingerprinter;
+    this.rulebook = rulebook;
+    this.lifecycle = lifecycle;
+    this.reader = reader;
+    this.approvals = approvals;
+  }
+
+  @Override
+  public List<String> objections(Handle sql, Erasure erasure, ErasureState next) {
+    return isDue(erasure)
+            && CaseTable.get(sql, erasure.number()).filter(one -> one.tableUnread).isPresent()
+        ? List.of("The subject's table has yet to be read, to see that it is not being reloaded.")
+        : List.of();
+  }
+
+  boolean applyTo(Erasure erasure) {
+    Subject subject = rulebook.ownership().subjects().get(erasure.subject());
+    return erasure.stage() == Stage.PENDING
+        && subject != null
+        && erasure.hasLeft(subject)
+        && erasure.hasOwnKey()
+        && lifecycle.periods().waitsForReload(erasure);
+  }
+
+  /** By subject. It reads the sources, so it runs outside any transaction. */
+  Map<String, Reading> read(List<Erasure> erasures) {
+    Set<String> due =
+        erasures.stream().filter(this::isDue).map(Erasure::subject).collect(Collectors.toSet());
+    return Map.copyOf(
+        Maps.transformValues(
+            Maps.filterKeys(rulebook.ownership().subjects(), due::contains),
+            subject -> new Reading(reader.shownUpTo(subject), reader.contentOf(subject))));
+  }
+
+  /**
+   * Puts the reading into the case, and returns when to read again.
+   *
+   * @param toSearch gets the erasure if it now waits only for {@link #search}
+   */
+  long apply(
+      ErasureEditor editor,
+      Erasure erasure,
+      ErasureCase one,
+      Map<String, Reading> readings,
+      Collection<Erasure> toSearch) {
+    if (!one.tableUnread) {
+      return ErasureCase.DORMANT;
+    }
+    Transaction transaction = editor.transaction();
+    if (applyTo(erasure)) {
+      Optional<Instant> graceEnd = lifecycle.graceEnd(erasure);
+      Reading reading = readings.getOrDefault(erasure.subject(), Reading.NONE);
+      long windowEnd = lifecycle.periods().endOfReloadWindow(erasure);
+      long soon = Blockers.nextReading(windowEnd, Duration.ZERO, transaction.millis(), false);
+      if (graceEnd.isPresent()) {
+        return graceEnd.get().toEpochMilli();
+      } else if (reading.content == Content.UNREAD || reading.shownUpTo < windowEnd) {
+        return soon;
+      } else if (reading.content == Content.ROWS) {
+        transaction.afterCommit(() -> toSearch.add(erasure));
+        return soon;
+      } else if (!MassDeletes.REQUESTER.equals(one.requester)) {
+        approvals.onEmptied(transaction, erasure, one);
+      }
+    }
+    pass(editor, erasure, one);
+    return ErasureCase.DORMANT;
+  }
+
+  /** Reads each subject's table once for all of them. Where that fails, they are reviewed again. */
+  void search(Collection<Erasure> erasures, JobContext context) {
+    ListMultimap<String, Erasure> bySubject = Multimaps.index(erasures, Erasure::subject);
+    for (Subject subject :
+        Maps.filterKeys(rulebook.ownership().subjects(), bySubject::containsKey).values()) {
+      List<Erasure> sought = bySubject.get(subject.name());
+      NewKeyMatcher matcher = new NewKeyMatcher(sought, fingerprinter.fingerprints());
+      try {
+        if (!matcher.isEmpty()) {
+          accounts.forEachOwnRow(subject, context, matcher::add);
+        }
+      } catch (Problem e) {
+        LOG.warn("Erasures of subject {} cannot start yet. {}", subject.name(), e.getMessage());
+        continue;
+      }
+      lifecycle.editEach(
+          sought.stream().map(Erasure::number).toList(),
+          (editor, erasure) -> {
+            if (matcher.hasFound(erasure)) {
+              editor.keys().foundUnderNewKey(erasure);
+            }
+            ErasureCase one =
+                CaseTable.get(editor.transaction().sql(), erasure.number()).orElseThrow();
+            pass(editor, erasure, one);
+            CaseTable.update(editor.transaction(), one);
+          });
+    }
+  }
+
+  private static void pass(ErasureEditor editor, Erasure erasure, ErasureCase one) {
+    one.tableUnread = false;
+    if (erasure.stage() == Stage.PENDING) {
+      editor.recheckGates(erasure);
+    }
+  }
+
+  private boolean isDue(Erasure erasure) {
+    return applyTo(erasure) && lifecycle.graceEnd(erasure).isEmpty();
+  }
+}
