@@ -64,6 +64,10 @@ final class FileMatchTally {
     return overfull;
   }
 
+  List<Match> matches() {
+    return tallies.values().stream().map(tally -> tally.match).toList();
+  }
+
   List<FileResult.Holding> toList(Function<FilePosition, String> show) {
     return tallies.values().stream()
         .map(

@@ -8,14 +8,16 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Streams;
+import io.afterimage.detector.inspect.Match;
+import io.afterimage.detector.inspect.NameMasker;
 import io.afterimage.detector.store.FileBasedStore;
 import io.afterimage.detector.store.StoredFile;
 import io.afterimage.tracker.privacy.RowKeys;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * How files are named in findings: {@code logs:/var/log/shop/app.log}, with a mask for each part of
@@ -23,24 +25,20 @@ import java.util.stream.Stream;
  */
 public final class FilePlaces {
   private static final Splitter PARTS = Splitter.on('/');
+  private static final Splitter STORE_AND_PARTS = Splitter.onPattern("/|(?<=^[^:]{1,200}):");
   private static final Pattern MASK = Pattern.compile("#\\p{XDigit}{8}");
 
   /** Anybody's e-mail address is masked, since they may be erased one day. */
   private static final Pattern ADDRESS = Pattern.compile("(?i)[^@](@|%40)[^@]+\\.\\p{L}{2}");
 
-  private static final CharMatcher SEPARATORS = CharMatcher.anyOf("/._-+=,");
-  private static final Pattern LETTER_BESIDE_DIGIT =
-      Pattern.compile("(?<=\\p{L})(?=\\d)|(?<=\\d)(?=\\p{L})");
-  private static final int MOST_CUTS = 12;
-
   private final String store;
   private final RowKeys rowKeys;
-  private final Predicate<String> hasErasedValue;
+  private final NameMasker masker;
 
-  FilePlaces(String store, RowKeys rowKeys, Predicate<String> hasErasedValue) {
+  FilePlaces(String store, RowKeys rowKeys, NameMasker masker) {
     this.store = store;
     this.rowKeys = rowKeys;
-    this.hasErasedValue = hasErasedValue;
+    this.masker = masker;
   }
 
   /** The path in a place, if that is a file of this store. */
@@ -50,9 +48,19 @@ public final class FilePlaces {
         : Optional.empty();
   }
 
-  /** Whether a place is this file, or a folder or store in which it lies. */
+  /**
+   * Whether a place may be this file, or a folder or store in which it lies. A folder can be masked
+   * in one of them and not in the other.
+   */
   public static boolean covers(String place, String file) {
-    return file.equals(place) || file.startsWith(place + "/") || file.startsWith(place + ":");
+    List<String> outer = STORE_AND_PARTS.splitToList(place);
+    List<String> inner = STORE_AND_PARTS.splitToList(file);
+    return outer.size() <= inner.size()
+        && Streams.zip(
+                outer.stream(),
+                inner.stream(),
+                (one, other) -> one.equals(other) || isMask(one) != isMask(other))
+            .allMatch(same -> same);
   }
 
   /** Lists the whole store, and returns by shown path the real ones that fit it. */
@@ -74,53 +82,38 @@ public final class FilePlaces {
     return store + ":" + show(path);
   }
 
+  String placeOf(String path, Set<Long> words) {
+    return store + ":" + show(path, words);
+  }
+
+  /** See {@link NameMasker#wordsOf}. */
+  Set<Long> wordsOf(List<Match> found) {
+    return masker.wordsOf(found);
+  }
+
   String show(String path) {
-    String shown =
-        PARTS
-            .splitToStream(path)
-            .map(part -> isPersonal(part) ? rowKeys.mask(part) : part)
-            .collect(joining("/"));
-    // A value may be spread over several parts.
-    for (String rest = MASK.matcher(shown).replaceAll("#");
-        rest.contains("/");
-        rest = rest.substring(rest.indexOf('/') + 1)) {
-      if (hasValue(rest)) {
-        return maskAll(path, rowKeys);
-      }
-    }
-    return shown;
+    return show(path, Set.of());
   }
 
-  /** For one name: of a file, a folder or a field. */
-  boolean isPersonal(String name) {
-    if (ADDRESS.matcher(name).find()
-        || CharMatcher.javaIsoControl().matchesAnyOf(name)
-        || hasValue(name)) {
-      return true;
-    }
-    // What stands before or after a value may keep the matcher from seeing it.
-    int at = SEPARATORS.indexIn(name);
-    for (int cuts = 0; at >= 0 && cuts < MOST_CUTS; cuts++) {
-      if (hasErasedValue.test(name.substring(0, at))
-          || hasErasedValue.test(name.substring(at + 1))) {
-        return true;
-      }
-      at = SEPARATORS.indexIn(name, at + 1);
-    }
-    return false;
+  String show(String path, Set<Long> words) {
+    return PARTS
+        .splitToStream(masker.maskPath(path, words, rowKeys::mask))
+        .map(part -> isNeverShown(part) ? rowKeys.mask(part) : part)
+        .collect(joining("/"));
   }
 
-  private boolean hasValue(String text) {
-    String words = SEPARATORS.replaceFrom(text, ' ');
-    return Stream.of(text, words, LETTER_BESIDE_DIGIT.matcher(words).replaceAll(" "))
-        .distinct()
-        .anyMatch(hasErasedValue);
+  private static boolean isNeverShown(String part) {
+    return ADDRESS.matcher(part).find() || CharMatcher.javaIsoControl().matchesAnyOf(part);
+  }
+
+  private static boolean isMask(String part) {
+    return MASK.matcher(part).matches();
   }
 
   private static String maskAll(String path, RowKeys rowKeys) {
     return PARTS
         .splitToStream(path)
-        .map(part -> part.isEmpty() || MASK.matcher(part).matches() ? part : rowKeys.mask(part))
+        .map(part -> part.isEmpty() || isMask(part) ? part : rowKeys.mask(part))
         .collect(joining("/"));
   }
 }

@@ -88,7 +88,7 @@ public final class FileScan {
     settings = store.settings();
     inspector =
         scans.inspectors.forEntries(store.name(), FileSearch.PATH, checked.rules, List.of());
-    places = new FilePlaces(store.name(), scans.rowKeys, scans.inspectors.forAnyValue());
+    places = new FilePlaces(store.name(), scans.rowKeys, scans.inspectors.masker());
   }
 
   /** Throws what the store throws, and must not be called again after that. */

@@ -17,7 +17,6 @@ import io.afterimage.detector.store.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,6 @@ final class FileSearch {
   static final String PATH = "path";
 
   private static final FilePosition NAME = new FilePosition(List.of(), "its name");
-  private static final int MOST_FIELD_NAMES = 10_000;
 
   private final StoredFile file;
   private final String path;
@@ -38,7 +36,7 @@ final class FileSearch {
   private final FilePlaces places;
   private final JobContext context;
   private final FileMatchTally holdings = new FileMatchTally();
-  private final Map<String, Boolean> personalFields = new HashMap<>();
+
   private final long weighedBefore;
   private @Nullable UnreadContent firstUnread;
   private long unreadParts;
@@ -90,8 +88,10 @@ final class FileSearch {
     if (inspector.weighed() == weighedBefore && firstUnread == null && failure == null) {
       return images ? FileResult.ONLY_IMAGES : FileResult.NOTHING;
     }
-    String place = places.placeOf(path);
-    return new FileResult(place, holdings.toList(this::show), whyUnread(place), images);
+    Set<Long> words = places.wordsOf(holdings.matches());
+    String place = places.placeOf(path, words);
+    return new FileResult(
+        place, holdings.toList(position -> show(position, words)), whyUnread(place, words), images);
   }
 
   /** Whether the file could not be got at, which may be different the next time. */
@@ -135,24 +135,8 @@ final class FileSearch {
         new RowContents(List.copyOf(spread), List.of(), all.unopened(), Map.of()));
   }
 
-  /** A field's name ends up in findings, and may be data. */
   private RowContents inspect(String own, FileRecord record) {
-    RowContents contents = inspector.inspect(new StoreEntry(own, "", "", record.fields()));
-    if (contents.matches().isEmpty() || record.fields().stream().noneMatch(this::isPersonal)) {
-      return contents;
-    }
-    List<EntryField> renamed =
-        record.fields().stream()
-            .map(field -> isPersonal(field) ? new EntryField("*", field.value()) : field)
-            .toList();
-    return inspector.inspect(new StoreEntry(own, "", "", renamed));
-  }
-
-  private boolean isPersonal(EntryField field) {
-    if (personalFields.size() > MOST_FIELD_NAMES) {
-      personalFields.clear();
-    }
-    return personalFields.computeIfAbsent(field.name(), places::isPersonal);
+    return inspector.inspect(new StoreEntry(own, "", "", record.fields()));
   }
 
   private void add(FilePosition position, RowContents contents) {
@@ -173,7 +157,7 @@ final class FileSearch {
     }
   }
 
-  private @Nullable String whyUnread(String place) {
+  private @Nullable String whyUnread(String place, Set<Long> words) {
     String where = file.version();
     String reason;
     if (failure instanceof StoredFile.Refused) {
@@ -184,7 +168,7 @@ final class FileSearch {
       reason = "reading it failed (" + Problem.describe(failure) + ")";
     } else if (firstUnread != null) {
       reason = firstUnread.reason();
-      where = show(firstUnread.position());
+      where = show(firstUnread.position(), words);
     } else {
       return null;
     }
@@ -196,10 +180,11 @@ final class FileSearch {
             unreadParts > 1 ? " Nor were other parts of it." : "");
   }
 
-  private String show(FilePosition position) {
+  private String show(FilePosition position, Set<Long> words) {
     String inFile =
         new FilePosition(
-                position.innerPath().stream().map(places::show).toList(), position.within())
+                position.innerPath().stream().map(inner -> places.show(inner, words)).toList(),
+                position.within())
             .describe();
     return file.version().isEmpty() || inFile.isEmpty()
         ? file.version() + inFile

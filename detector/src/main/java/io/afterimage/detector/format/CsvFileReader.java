@@ -12,7 +12,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -26,14 +25,6 @@ final class CsvFileReader implements FormatReader {
 
   /** A title, or Excel's {@code sep=;}, may stand above the header. */
   private static final int LAST_HEADER_ROW = 10;
-
-  /** The first row may be a person's. Its cells are shown only if they are named like columns. */
-  private static final Pattern COLUMN_NAME =
-      Pattern.compile(
-          "(.*_)?(u?u?id|(user|nick|sur|first|last|full)?name|e?mail|(tele)?phone|mobile|address"
-              + "|city|country|zip|date|time(stamp)?|at|status|type|user|customer|account|first|last"
-              + "|amount|price|total|count|number|code|key|value|title|description|text|body|note"
-              + "|comment|message|login|url|ip|token|hash|company|event|data|payload)s?(_.*)?");
 
   private final OpenFile file;
   private final ByteWindow window;
@@ -153,9 +144,12 @@ final class CsvFileReader implements FormatReader {
     return 2 * cells.stream().filter(CsvFileReader::isColumnName).count() >= cells.size();
   }
 
+  /** The first row may be a person's. Its cells are shown only if they are named like columns. */
   private static boolean isColumnName(String cell) {
     return EntryField.isSchemaName(asName(cell))
-        && COLUMN_NAME.matcher(NameHeuristics.words(cell.strip())).matches();
+        && Splitter.on('_')
+            .splitToStream(NameHeuristics.words(cell.strip()))
+            .anyMatch(EntryField::isUsualWord);
   }
 
   private static String asName(String cell) {

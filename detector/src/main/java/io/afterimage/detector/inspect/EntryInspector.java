@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Finds erased people in one store's entries, by the same rules as in rows. For one thread. */
 public final class EntryInspector {
@@ -23,6 +24,7 @@ public final class EntryInspector {
   private final Ownership ownership;
   private final SubjectFingerprinter fingerprinter;
   private final RowMatchEvaluator evaluator;
+  private final NameMasker masker;
   private final List<ReferenceHint> hints;
   private final EntryKeyFields keyFields;
   private final ListMultimap<String, StoreKeyPattern> patterns = ArrayListMultimap.create();
@@ -32,6 +34,7 @@ public final class EntryInspector {
   EntryInspector(
       SubjectFingerprinter fingerprinter,
       RowMatchEvaluator evaluator,
+      NameMasker masker,
       String store,
       String keyField,
       Ownership ownership,
@@ -42,6 +45,7 @@ public final class EntryInspector {
     this.ownership = ownership;
     this.fingerprinter = fingerprinter;
     this.evaluator = evaluator;
+    this.masker = masker;
     keyFields =
         new EntryKeyFields(
             store, keyField, ownership.subjects().values(), fingerprinter, evaluator);
@@ -104,7 +108,15 @@ public final class EntryInspector {
             (erasure, found) ->
                 matches.add(
                     MatchGrader.of(erasure, found, evaluator.isByKey(erasure), Match.NEVER)));
-    return new RowContents(matches, List.of(), evaluator.unopened(), evaluator.grounds());
+    // A field's name may be data, as in a map by surname.
+    Set<Long> words = masker.wordsOf(matches);
+    UnaryOperator<String> shown =
+        name -> name.equals(keyField) ? name : masker.maskField(name, words);
+    return new RowContents(
+        matches.stream().map(match -> match.renamed(shown)).toList(),
+        List.of(),
+        evaluator.unopened().stream().map(shown).distinct().toList(),
+        evaluator.grounds());
   }
 
   private void noteTenant(Subject subject, StoreEntry entry) {

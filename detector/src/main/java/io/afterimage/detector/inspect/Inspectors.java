@@ -1,14 +1,10 @@
 package io.afterimage.detector.inspect;
 
 import io.afterimage.detector.erasure.ErasureIndex;
-import io.afterimage.detector.match.Hit;
-import io.afterimage.detector.match.ValueMatcher;
 import io.afterimage.detector.subject.ReferenceHint;
 import io.afterimage.detector.subject.SubjectFingerprinter;
 import io.afterimage.rules.Ownership;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** Makes inspectors and prefilters, of which each thread needs its own. */
 public final class Inspectors {
@@ -39,16 +35,12 @@ public final class Inspectors {
   /** {@code keyField} is what findings call the key of an entry. */
   public EntryInspector forEntries(
       String store, String keyField, Ownership ownership, List<ReferenceHint> hints) {
-    return new EntryInspector(fingerprinter, evaluator(), store, keyField, ownership, hints);
+    return new EntryInspector(
+        fingerprinter, evaluator(), masker(), store, keyField, ownership, hints);
   }
 
-  /** Whether a text has any value of an erased person, however weak or widely shared. */
-  public Predicate<String> forAnyValue() {
-    ValueMatcher matcher = new ValueMatcher(fingerprinter.fingerprints(), index.identifiers());
-    return text -> {
-      List<Hit> hits = new ArrayList<>();
-      return !matcher.scanWithNames(text, hits::add) || !hits.isEmpty();
-    };
+  public NameMasker masker() {
+    return new NameMasker(index, fingerprinter.fingerprints());
   }
 
   /** Grows whenever a value that was seen before may come to count, or cease to. */

@@ -1,10 +1,17 @@
 package io.afterimage.detector.inspect;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +72,28 @@ public record Match(
   public Match withDetail(String sentence) {
     List<String> all = Stream.concat(details.stream(), Stream.of(sentence)).toList();
     return new Match(erasure, grade, columns, all, signs, byKey, retainedUntil, possible);
+  }
+
+  /** The same with other names for its columns, also in its sentences. */
+  Match renamed(UnaryOperator<String> rename) {
+    Map<String, String> names = Maps.toMap(columns, rename::apply);
+    List<String> sentences = new ArrayList<>(details);
+    // The longest first, since one name may be a part of another.
+    columns.stream()
+        .sorted(Comparator.comparingInt(String::length).reversed())
+        .forEach(
+            column ->
+                sentences.replaceAll(
+                    text -> text.replace(column, requireNonNull(names.get(column)))));
+    return new Match(
+        erasure,
+        grade,
+        names.values().stream().distinct().toList(),
+        sentences.stream().distinct().toList(),
+        signs,
+        byKey,
+        retainedUntil,
+        possible == null ? null : possible.renamed(rename));
   }
 
   boolean isPossibleIn(String column) {

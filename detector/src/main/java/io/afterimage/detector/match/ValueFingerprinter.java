@@ -17,6 +17,7 @@ import java.text.Normalizer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -41,6 +42,9 @@ public final class ValueFingerprinter {
 
   private static final Pattern LOGIN = Pattern.compile("(?=.*[a-zA-Z])[\\w.-]{3,64}");
 
+  static final int LONGEST_WORD = 32;
+  private static final int MOST_WORDS = 16;
+
   private final long key0;
   private final long key1;
 
@@ -63,6 +67,34 @@ public final class ValueFingerprinter {
   /** Like {@link #of} without the hashes: enough to tell that two people share a value. */
   public long[] withoutHashes(IdentifierKind kind, String value, @Nullable String region) {
     return make(kind, value, region, false);
+  }
+
+  /**
+   * The single words of a name, or of what stands before an e-mail's at sign. They are never looked
+   * for, only masked. Empty for other kinds.
+   */
+  public long[] wordsOf(IdentifierKind kind, String value) {
+    if (kind != IdentifierKind.NAME && kind != IdentifierKind.EMAIL) {
+      return new long[0];
+    }
+    int sign = kind == IdentifierKind.EMAIL ? value.indexOf('@') : -1;
+    String name = sign < 0 ? value : value.substring(0, sign);
+    SipHash hash = newHash();
+    LongStream.Builder out = LongStream.builder();
+    for (String spelling : Set.copyOf(List.of(name, withUmlautsSpeltOut(name)))) {
+      FoldedText words = FoldedText.of(spelling);
+      for (int word = 0; word < Math.min(words.count, MOST_WORDS); word++) {
+        if (words.size(word) > 1 && words.digits[word] == 0) {
+          out.accept(ofWord(words, word, word + 1, hash));
+        }
+      }
+    }
+    return out.build().sorted().distinct().toArray();
+  }
+
+  /** Its shape differs from a name's, so that it cannot be taken for somebody's login. */
+  static long ofWord(FoldedText words, int from, int to, SipHash hash) {
+    return words.joined(hash.start(ValueShape.LONG_NAME), from, to - 1);
   }
 
   SipHash newHash() {
@@ -101,6 +133,10 @@ public final class ValueFingerprinter {
       text = Escapes.remove(requireNonNullElse(Latin1.repair(text), text));
     }
     return text;
+  }
+
+  private static String withUmlautsSpeltOut(String name) {
+    return UMLAUT.matcher(Normalizer.normalize(name, Normalizer.Form.NFD)).replaceAll("$1e");
   }
 
   /** A spelling that programs hash, and what with. */
@@ -206,10 +242,9 @@ public final class ValueFingerprinter {
   private static List<Hashed> name(
       String written, FoldedText words, SipHash hash, LongConsumer out) {
     NameMatcher.fingerprint(words, hash, out);
-    String spelt =
-        UMLAUT.matcher(Normalizer.normalize(written, Normalizer.Form.NFD)).replaceAll("$1e");
+
     if (!CharMatcher.ascii().matchesAllOf(written)) {
-      FoldedText german = FoldedText.of(unescaped(spelt));
+      FoldedText german = FoldedText.of(unescaped(withUmlautsSpeltOut(written)));
       if (german.count > 0) {
         NameMatcher.fingerprint(german, hash, out);
       }

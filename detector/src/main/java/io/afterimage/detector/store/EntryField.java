@@ -18,6 +18,13 @@ public record EntryField(String name, Object value) {
   private static final Pattern SCHEMA_NAME =
       Pattern.compile("(?!.*\\d{4})@?[\\p{L}_][\\p{L}\\d_.-]{0,63}");
 
+  private static final Pattern USUAL_WORD =
+      Pattern.compile(
+          "(?i)(u?u?id|(user|nick|sur|first|last|full)?name|e?mail|(tele)?phone|mobile|address"
+              + "|city|country|zip|date|time(stamp)?|at|status|type|user|customer|account|first|last"
+              + "|amount|price|total|count|number|code|key|value|title|description|text|body|note"
+              + "|comment|message|login|url|ip|token|hash|company|event|data|payload)s?");
+
   /** Its value is text if the bytes are. */
   public static EntryField ofBytes(String name, byte[] bytes) {
     boolean text = Utf8.isWellFormed(bytes);
@@ -30,6 +37,11 @@ public record EntryField(String name, Object value) {
   /** Whether a member's name may be shown. */
   public static boolean isSchemaName(String member) {
     return SCHEMA_NAME.matcher(member).matches();
+  }
+
+  /** Whether the names of columns often have this word. */
+  public static boolean isUsualWord(String word) {
+    return USUAL_WORD.matcher(word).matches();
   }
 
   /** The path of a document's member. A name that may be data becomes one of the fields instead. */

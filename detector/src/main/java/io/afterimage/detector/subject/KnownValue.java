@@ -18,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param identifier its name in the ownership file, or that of the column for a link
  * @param kind null for a link: a value by which rows refer to the person, such as their key. A link
  *     matches only in the columns that refer to the subject
+ * @param words the fingerprints of its single words, which are masked and never looked for
  */
 public record KnownValue(
     String identifier,
     @Nullable IdentifierKind kind,
     Status status,
     Source source,
-    ImmutableLongArray fingerprints) {
+    ImmutableLongArray fingerprints,
+    ImmutableLongArray words) {
   /** The {@code identifier} of a subject's own key. */
   public static final String KEY = "(key)";
 
@@ -55,6 +57,19 @@ public record KnownValue(
           IdentifierKind.EMAIL, IdentifierKind.PHONE, IdentifierKind.TOKEN, IdentifierKind.NAME);
   private static final List<Status> STATUSES = List.of(Status.values());
 
+  /** The flag of a stored value whose words follow its fingerprints. */
+  private static final int HAS_WORDS = 0x80;
+
+  /** One without words. */
+  public KnownValue(
+      String identifier,
+      @Nullable IdentifierKind kind,
+      Status status,
+      Source source,
+      ImmutableLongArray fingerprints) {
+    this(identifier, kind, status, source, fingerprints, ImmutableLongArray.of());
+  }
+
   public static KnownValue link(String name, long fingerprint) {
     return new KnownValue(
         name, null, Status.CURRENT, Source.OWN_ROW, ImmutableLongArray.of(fingerprint));
@@ -84,13 +99,13 @@ public record KnownValue(
   }
 
   public KnownValue withStatus(Status other) {
-    return new KnownValue(identifier, kind, other, source, fingerprints);
+    return new KnownValue(identifier, kind, other, source, fingerprints, words);
   }
 
   /** As a row that only refers to the person gave it. */
   KnownValue referenced() {
     return source == Source.OWN_ROW
-        ? new KnownValue(identifier, kind, status, Source.REFERENCED_ROW, fingerprints)
+        ? new KnownValue(identifier, kind, status, Source.REFERENCED_ROW, fingerprints, words)
         : this;
   }
 
@@ -104,22 +119,40 @@ public record KnownValue(
     out.writeByte(
         (kind == null ? KINDS.size() : KINDS.indexOf(kind)) << 4
             | SOURCES.indexOf(source) << 2
-            | STATUSES.indexOf(status));
+            | STATUSES.indexOf(status)
+            | (words.isEmpty() ? 0 : HAS_WORDS));
+    writeAll(fingerprints, out);
+    if (!words.isEmpty()) {
+      writeAll(words, out);
+    }
+  }
+
+  private static void writeAll(ImmutableLongArray fingerprints, ByteArrayDataOutput out) {
     out.writeByte(fingerprints.length());
     fingerprints.forEach(out::writeLong);
+  }
+
+  private static ImmutableLongArray readAll(ByteArrayDataInput in) {
+    long[] fingerprints = new long[in.readUnsignedByte()];
+    Arrays.setAll(fingerprints, i -> in.readLong());
+    return ImmutableLongArray.copyOf(fingerprints);
+  }
+
+  private static @Nullable IdentifierKind kindIn(int flags) {
+    int kind = flags >> 4 & 7;
+    return kind < KINDS.size() ? KINDS.get(kind) : null;
   }
 
   public static KnownValue readFrom(ByteArrayDataInput in) {
     String identifier = in.readUTF();
     int flags = in.readUnsignedByte();
-    long[] fingerprints = new long[in.readUnsignedByte()];
-    Arrays.setAll(fingerprints, i -> in.readLong());
     return new KnownValue(
         identifier,
-        flags >> 4 < KINDS.size() ? KINDS.get(flags >> 4) : null,
+        kindIn(flags),
         STATUSES.get(flags & 3),
         SOURCES.get(flags >> 2 & 3),
-        ImmutableLongArray.copyOf(fingerprints));
+        readAll(in),
+        (flags & HAS_WORDS) == 0 ? ImmutableLongArray.of() : readAll(in));
   }
 
   public static byte[] pack(List<KnownValue> values) {
@@ -144,10 +177,13 @@ public record KnownValue(
     for (int left = in.getInt(); left > 0; left--) {
       int nameLength = Short.toUnsignedInt(in.getShort());
       in.position(in.position() + nameLength);
-      LongConsumer taker = (in.get() >> 4) < KINDS.size() ? identifiers : links;
+      int flags = in.get();
+      LongConsumer taker = kindIn(flags) == null ? links : identifiers;
       for (int count = Byte.toUnsignedInt(in.get()); count > 0; count--) {
         taker.accept(in.getLong());
       }
+      int words = (flags & HAS_WORDS) == 0 ? 0 : Byte.toUnsignedInt(in.get());
+      in.position(in.position() + words * Long.BYTES);
     }
   }
 }

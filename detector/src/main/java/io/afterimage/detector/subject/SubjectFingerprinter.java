@@ -77,7 +77,8 @@ public final class SubjectFingerprinter {
                 identifier.kind(),
                 KnownValue.Status.CURRENT,
                 identifier.sure() ? KnownValue.Source.OWN_ROW : KnownValue.Source.UNSURE_COLUMN,
-                ImmutableLongArray.copyOf(spellings)));
+                ImmutableLongArray.copyOf(spellings),
+                ImmutableLongArray.copyOf(fingerprints.wordsOf(identifier.kind(), value))));
       }
     }
     return known;

@@ -35,9 +35,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -103,27 +103,60 @@ class FileScanTest {
     }
   }
 
-  @Test
-  void aPathIsMaskedInEverySpelling() {
-    SoftAssertions softly = new SoftAssertions();
-    Spellings.forEachThatMatches(
-        (text, isTheirs) -> {
-          FilePlaces places = new FilePlaces("logs", fixture.rowKeys, isTheirs);
-          List<String> forms = List.of("/srv/%s", "/srv/%s.tar.gz", "/srv/export_%s/a.csv");
-          for (String form : text.contains("/") ? forms.subList(0, 1) : forms) {
-            softly.assertThat(places.show(form.formatted(text))).doesNotContain(text);
-          }
-          softly.assertThat(places.show("/srv/2027-01/app.log")).isEqualTo("/srv/2027-01/app.log");
-        });
-    softly.assertAll();
+  /** The parts that must be masked stand in brackets. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "[AnnThornbury2026.txt]",
+        "[2026moonrabbit.txt]",
+        "out/[invoicemoonrabbitfinal.txt]",
+        "[cvannthornburyold]/a.txt",
+        "out/[Bo]/[Wu]/a.txt",
+        "out/[to_Bo]/[Wu2026]/a.txt",
+        "mail/[Thornbury]/inbox",
+        "[athornbury.txt]",
+        "planning/bow/wuthering.txt"
+      })
+  void onlyThePartsOfAPathThatHoldAValueAreMasked(String marked) throws IOException {
+    fixture.verify("43", "b@example.org", "wut", "Bo Wu");
+    write(marked.replaceAll("[\\[\\]]", ""), ANN);
+
+    String shown = Pattern.compile("\\[(.*?)]").matcher(marked).replaceAll(it -> mask(it.group(1)));
+    assertThat(scan().rows())
+        .filteredOn(row -> row.toString().contains("line 1"))
+        .map(row -> below(row.toString()).replaceFirst(": .*", ""))
+        .containsExactly(shown);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"AnnThornbury2026.txt", "2026moonrabbit.txt"})
-  void aPathIsMaskedWhereAValueTouchesDigits(String name) throws IOException {
-    write(name, ANN);
+  @CsvSource({
+    "thornbury, users.*.email",
+    "ann.thornbury, users.*.*.email",
+    "oldmoonrabbits, users.*.email",
+    "planning, users.planning.email"
+  })
+  void aFieldThatIsNamedAfterHerIsMasked(String key, String shown) throws IOException {
+    write("a.json", "{\"users\": {\"%s\": {\"email\": \"%s\"}}}".formatted(key, ANN));
 
-    assertThat(Json.write(scan().rows())).contains(mask(name)).doesNotContain(name);
+    List<ResidueRow> rows = scan().rows();
+
+    assertThat(rows.get(0).match().columns()).contains(shown);
+    assertThat(Json.write(rows)).doesNotContain("thornbury", "moonrabbit");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a/logs, a/logs/app.log, true",
+    "a/logs, a/#0123abcd/app.log, true",
+    "a/#0123abcd, a/logs/app.log, true",
+    "a/#0123abcd, a/#4567abcd/app.log, false",
+    "a/log, a/logs/app.log, false",
+    "a/logs/app.log, a/logs, false"
+  })
+  void aFolderCoversAFileHoweverEachIsMasked(String folder, String file, boolean covers) {
+    assertThat(FilePlaces.covers("s:" + folder, "s:" + file)).isEqualTo(covers);
+    assertThat(FilePlaces.covers("s", "s:" + file)).isTrue();
+    assertThat(FilePlaces.covers("t:" + folder, "s:" + file)).isFalse();
   }
 
   @Test

@@ -14,7 +14,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
-import java.util.function.Predicate;
 import org.assertj.core.api.SoftAssertions;
 
 /** The spellings and look-alikes of {@code spellings.txt}, to plant wherever the matcher reads. */
@@ -54,11 +53,11 @@ public final class Spellings {
     softly.assertAll();
   }
 
-  /** Hands over each spelling that is no look-alike, with a test for any value of its person. */
-  public static void forEachThatMatches(BiConsumer<String, Predicate<String>> each) {
+  /** Hands over each spelling that is no look-alike, with an index of its person's value. */
+  public static void forEachThatMatches(BiConsumer<String, FingerprintIndex> each) {
     all().stream()
         .filter(one -> one.mark() != '-')
-        .forEach(one -> each.accept(one.text(), text -> !one.person().inWithNames(text).isEmpty()));
+        .forEach(one -> each.accept(one.text(), one.person().index));
   }
 
   /** Whether the matcher finds this e-mail address in the values. */

@@ -7,6 +7,7 @@ import com.google.common.primitives.ImmutableLongArray;
 import io.afterimage.core.Secret;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.rules.IdentifierKind;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -55,6 +56,27 @@ class StoredFingerprintsTest {
   void keysKeepTheirFingerprints(String key, String fingerprint) {
     assertThat(Long.toHexString(fingerprinter.forKey("user").fingerprint(key)))
         .isEqualTo(fingerprint);
+  }
+
+  @Test
+  void theWordsOfANameAreStoredAndNotLookedFor() {
+    var name =
+        new KnownValue(
+            "n",
+            IdentifierKind.NAME,
+            KnownValue.Status.CURRENT,
+            KnownValue.Source.OWN_ROW,
+            ImmutableLongArray.of(1),
+            ImmutableLongArray.of(2, 3));
+    List<KnownValue> values = List.of(name, KnownValue.link(KnownValue.KEY, 4));
+    List<Long> identifiers = new ArrayList<>();
+    List<Long> links = new ArrayList<>();
+
+    KnownValue.fingerprintsIn(KnownValue.pack(values), identifiers::add, links::add);
+
+    assertThat(KnownValue.unpack(KnownValue.pack(values))).isEqualTo(values);
+    assertThat(identifiers).containsExactly(1L);
+    assertThat(links).containsExactly(4L);
   }
 
   @Test
