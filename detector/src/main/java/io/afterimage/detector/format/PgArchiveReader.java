@@ -91,7 +91,8 @@ final class PgArchiveReader implements FormatReader {
       return false;
     }
     if (block == 0 && awaited.isEmpty()) {
-      // Where its output is appended to, pg_dump ends by writing the table of contents again.
+      // pg_dump ends by seeking back to write the table of contents again, now with offsets
+      // (_CloseArchive in pg_backup_custom.c). In a file opened with >>, that lands at the end.
       file.openContent("", in, Formats::readerOf);
       return false;
     }

@@ -3,11 +3,9 @@ package io.afterimage.detector.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
-import io.afterimage.detector.store.EntryField;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
@@ -43,12 +41,9 @@ final class TarReader implements FormatReader {
       input.openRest();
       return false;
     }
-    List<EntryField> names =
-        Stream.of(entry.getName(), entry.getLinkName())
-            .filter(name -> !name.isEmpty())
-            .map(name -> new EntryField("name", name))
-            .toList();
-    file.add(new FileRecord(file.inner(entry.getName()), names));
+    file.add(
+        FileRecord.ofNames(
+            file.inner(entry.getName()), List.of(entry.getName(), entry.getLinkName())));
     if (!entry.isCheckSumOK()) {
       file.unread(Unreadable.DAMAGED);
     }

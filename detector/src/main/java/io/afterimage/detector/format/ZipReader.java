@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
 import io.afterimage.detector.document.OfficeText;
-import io.afterimage.detector.store.EntryField;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -27,7 +26,7 @@ final class ZipReader implements FormatReader {
 
   private final OpenFile file;
   private final ArchiveInput input;
-  private final ZipComments comments;
+  private final TailKeepingStream kept;
   private final ZipArchiveInputStream zip;
   private final CRC32 checksum = new CRC32();
   private final InputStream content;
@@ -36,8 +35,8 @@ final class ZipReader implements FormatReader {
   ZipReader(OpenFile file) {
     this.file = file;
     input = new ArchiveInput(file);
-    comments = new ZipComments(input);
-    zip = new ZipArchiveInputStream(comments, UTF_8.name(), true, true, true);
+    kept = new TailKeepingStream(input);
+    zip = new ZipArchiveInputStream(kept, UTF_8.name(), true, true, true);
     content = new CheckedInputStream(file.counted(input.entryOf(zip)), checksum);
   }
 
@@ -45,14 +44,15 @@ final class ZipReader implements FormatReader {
   public boolean step() throws IOException {
     ZipArchiveEntry entry = next();
     if (entry == null) {
-      file.add("", comments.fields());
+      ZipIndex index = ZipIndex.in(kept.tail());
+      file.add("", index.comments());
       // The library reads ahead, and so may reach the end of a small zip that is whole.
-      Unreadable.damagedUnless(!input.hasEnded() || comments.endsWithIndex());
+      Unreadable.damagedUnless(!input.hasEnded() || index.complete());
       input.openRest();
       return false;
     }
     String name = nameOf(entry);
-    file.add(new FileRecord(file.inner(name), List.of(new EntryField("name", name))));
+    file.add(FileRecord.ofNames(file.inner(name), List.of(name)));
     if (entry.getGeneralPurposeBit().usesEncryption()) {
       file.add(new UnreadContent(file.inner(name), Unreadable.ENCRYPTED));
     } else if (!zip.canReadEntryData(entry)) {

@@ -4,7 +4,6 @@ import static io.afterimage.detector.format.ReadFile.EMAIL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.primitives.Bytes;
 import io.afterimage.detector.match.Spellings;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Engine;
@@ -78,15 +77,17 @@ class SqlDumpsTest {
   }
 
   @Test
-  void pgDumpThatEndsInItsTableOfContentsAgain() {
-    byte[] dump = dump(postgres, "pg_dump", "-Fc -f dump");
-    // The second one begins as the first does, with the number of entries.
-    byte[] appended = Bytes.concat(dump, new byte[] {0, 1, 0, 0, 0}, EMAIL.getBytes(UTF_8));
+  void pgDumpThatIsAppendedToAFileEndsInItsTableOfContentsAgain() {
+    byte[] once = dump(postgres, "pg_dump", "-Fc -f dump");
+    DatabaseServer server = postgres.server();
+    server.runAppendingTo("dump", server.admin(), "pg_dump", "-Fc", postgres.name()).orThrow();
+    byte[] twice = takeDump(server);
 
-    ReadFile read = ReadFile.of("dump", appended);
+    ReadFile read = ReadFile.of("dump", twice);
 
     read.assertHasSpellingsIn("public.notes.body");
-    assertThat(read.found()).hasSize(ReadFile.of("dump", dump).found().size() + 1);
+    assertThat(twice).hasSizeGreaterThan(once.length);
+    assertThat(read.found()).hasSize(ReadFile.of("dump", once).found().size() + 1);
   }
 
   @ParameterizedTest
@@ -142,10 +143,14 @@ class SqlDumpsTest {
     return database;
   }
 
-  /** A folder comes as a tar. */
   private static byte[] dump(TestDatabase database, String program, String options) {
     DatabaseServer server = database.server();
     server.run(server.admin(), program, (options + " " + database.name()).split(" ")).orThrow();
+    return takeDump(server);
+  }
+
+  /** A folder comes as a tar. */
+  private static byte[] takeDump(DatabaseServer server) {
     String fetch = "if [ -d dump ]; then tar -cf - dump; else cat dump; fi | base64; rm -r dump";
     return Base64.getMimeDecoder()
         .decode(server.host().run(List.of("sh", "-c", fetch), "").orThrow().out());

@@ -1,6 +1,7 @@
 package io.afterimage.testservers;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -73,6 +74,14 @@ public abstract sealed class DatabaseServer implements AutoCloseable
    */
   public final ProcessOutput run(Login login, String program, String... arguments) {
     return host.run(client(login, program, List.of(arguments)), "");
+  }
+
+  /** Like {@link #run}, with the shell's {@code >> file} after it. */
+  public final ProcessOutput runAppendingTo(
+      String file, Login login, String program, String... arguments) {
+    List<String> command = new ArrayList<>(List.of("sh", "-c", "\"$@\" >> \"$0\"", file));
+    command.addAll(client(login, program, List.of(arguments)));
+    return host.run(command, "");
   }
 
   /** Starts the stopped server on the same port and data, with these settings over the defaults. */
