@@ -9,6 +9,7 @@ import io.afterimage.detector.format.FileRecord;
 import io.afterimage.detector.format.FileRecords;
 import io.afterimage.detector.format.UnreadContent;
 import io.afterimage.detector.inspect.EntryInspector;
+import io.afterimage.detector.inspect.Grade;
 import io.afterimage.detector.inspect.Match;
 import io.afterimage.detector.inspect.RowContents;
 import io.afterimage.detector.store.EntryField;
@@ -16,7 +17,6 @@ import io.afterimage.detector.store.StoreEntry;
 import io.afterimage.detector.store.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +41,7 @@ final class FileSearch {
   private @Nullable UnreadContent firstUnread;
   private long unreadParts;
   private boolean images;
+  private boolean opened;
   private @Nullable IOException failure;
 
   /** {@code path} is the file's whole path. */
@@ -61,11 +62,12 @@ final class FileSearch {
   FileResult run() {
     String name = path.substring(path.lastIndexOf('/') + 1);
     String own = file.path().isEmpty() ? name : file.path();
-    add(NAME, inspector.inspect(new StoreEntry(own, own, "", nameFields(own))));
+    searchPaths(NAME, own, own, List.of(new EntryField(PATH, own)));
     StoredFile.Content content = file.content();
     if (content != null) {
       try (StoredFile.Bytes bytes = content.open();
           FileRecords records = FileRecords.open(name, adapt(bytes))) {
+        opened = true;
         for (FileItem item = records.next(); item != null; item = records.next()) {
           context.checkStopped();
           if (item instanceof FileRecord record) {
@@ -103,21 +105,29 @@ final class FileSearch {
     return failure instanceof StoredFile.Moved;
   }
 
-  /** The path, and each name in it with and without its endings. */
-  private static List<EntryField> nameFields(String path) {
-    List<EntryField> fields = new ArrayList<>(List.of(new EntryField(PATH, path)));
-    String name = path.substring(path.lastIndexOf('/') + 1);
-    if (name.length() < path.length()) {
-      fields.add(new EntryField(PATH, name));
+  private void searchPaths(FilePosition position, String own, String key, List<EntryField> paths) {
+    List<EntryField> fields = paths.stream().flatMap(one -> PathFields.of(one).stream()).toList();
+    RowContents plain = inspector.inspect(new StoreEntry(own, key, "", fields));
+    add(position, plain);
+    List<EntryField> rests = PathFields.behindPrefixes(fields);
+    if (!rests.isEmpty()) {
+      for (Match match : inspector.inspect(new StoreEntry(own, "", "", rests)).matches()) {
+        Match known = plain.of(match.erasure());
+        if (match.grade() == Grade.SURE && (known == null || known.grade() != Grade.SURE)) {
+          holdings.add(
+              position,
+              match.onlyPossible(
+                  "It stands behind a prefix, with which it may be somebody else's."));
+        }
+      }
     }
-    for (int endings = 0; endings < 2 && name.lastIndexOf('.') > 0; endings++) {
-      name = name.substring(0, name.lastIndexOf('.'));
-      fields.add(new EntryField(PATH, name));
-    }
-    return fields;
   }
 
   private void search(String own, FileRecord record) {
+    if (record.holdsPaths()) {
+      searchPaths(record.position(), own, "", record.fields());
+      return;
+    }
     RowContents all = inspect(own, record);
     if (all.matches().isEmpty()) {
       add(record.position(), all);
@@ -172,10 +182,11 @@ final class FileSearch {
     } else {
       return null;
     }
-    return "%s%s was not read, because %s.%s Mend that, or list it under the store's ignore."
+    return "%s%s was not %s, because %s.%s Mend that, or list it under the store's ignore."
         .formatted(
             place,
             where.isEmpty() ? "" : " (" + where + ")",
+            opened ? "fully read" : "read",
             reason,
             unreadParts > 1 ? " Nor were other parts of it." : "");
   }

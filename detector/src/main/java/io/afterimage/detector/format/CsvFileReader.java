@@ -103,7 +103,7 @@ final class CsvFileReader implements FormatReader {
     }
     window.release(base + row.getCharacterPosition());
     for (int at = 0; at < row.size(); at++) {
-      record.add(
+      record.addUntyped(
           at < names.size() ? names.get(at) : RecordBuilder.numbered(at),
           TextBytes.valueOf(row.get(at).getBytes(ISO_8859_1)));
     }

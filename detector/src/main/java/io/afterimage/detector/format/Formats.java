@@ -41,6 +41,10 @@ final class Formats {
       file.openContent("", TextBytes.toUtf8(file.stream(), wide), Formats::readerOf);
       return () -> false;
     }
+    if (TextBytes.endsLinesInReturns(head)) {
+      file.openContent("", TextBytes.withLineFeeds(file.stream()), Formats::readerOf);
+      return () -> false;
+    }
     OpaqueFiles.reasonOf(head).ifPresent(file::unread);
     return plainReaderOf(file, head, start);
   }

@@ -52,6 +52,16 @@ final class RecordBuilder {
    * @param value a String, a byte[] or a Number
    */
   void add(String name, Object value) {
+    add(new EntryField(name, value));
+  }
+
+  /** For a cell whose format does not tell a number from text. */
+  void addUntyped(String name, Object value) {
+    add(new EntryField(name, value, true));
+  }
+
+  private void add(EntryField field) {
+    Object value = field.value();
     if (value instanceof BigDecimal number && Math.abs((long) number.scale()) > MOST_PLACES) {
       file.unread(Unreadable.DAMAGED);
       return;
@@ -65,7 +75,6 @@ final class RecordBuilder {
       tooLarge();
       return;
     }
-    EntryField field = new EntryField(name, value);
     fields.add(field);
     names.add(field).ifPresent(fields::add);
   }

@@ -34,7 +34,7 @@ final class SqlRows {
     for (int column = 0; ; ) {
       int c = window.at(at++);
       if (c == '\t' || c == '\n' || c < 0) {
-        addValue(table.column(column++));
+        record.addUntyped(table.column(column++), takeValue());
         if (c != '\t') {
           return at;
         }
@@ -67,7 +67,7 @@ final class SqlRows {
         if (!readString(backslashes || (window.at(at - 2) | ' ') == 'e')) {
           return -1;
         }
-        addValue(table.column(column));
+        record.add(table.column(column), takeValue());
       } else if (c < 0 || (c > ' ' && !readWord(table.column(column)))) {
         return -1;
       }
@@ -121,14 +121,14 @@ final class SqlRows {
     value[length++] = (byte) c;
   }
 
-  private void addValue(String column) {
+  private Object takeValue() {
     Object cell = TextBytes.valueOf(Arrays.copyOf(value, length));
     length = 0;
     // PostgreSQL writes a bytea so.
     if (cell instanceof String text && text.startsWith("\\x") && isHex(text)) {
       cell = TextBytes.valueOf(HexFormat.of().parseHex(text, 2, text.length()));
     }
-    record.add(column, cell);
+    return cell;
   }
 
   /** After a prefix of two characters. */

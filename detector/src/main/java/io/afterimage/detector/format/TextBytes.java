@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
 import io.afterimage.detector.store.EntryField;
 import java.io.IOException;
@@ -76,6 +77,33 @@ final class TextBytes {
         .setReader(new InputStreamReader(in, charset))
         .setCharset(UTF_8)
         .get();
+  }
+
+  /** Whether it is text whose first line, and most others, end in a carriage return alone. */
+  static boolean endsLinesInReturns(byte[] head) {
+    String text = new String(head, ISO_8859_1);
+    int first = CharMatcher.anyOf("\r\n").indexIn(text);
+    return text.startsWith("\r", first)
+        && !text.startsWith("\r\n", first)
+        && CharMatcher.is('\r').countIn(text) > CharMatcher.is('\n').countIn(text)
+        && controlsIn(head) == 0
+        && isText(head);
+  }
+
+  /** Has a line feed in place of each carriage return. */
+  static InputStream withLineFeeds(InputStream in) {
+    return new BlockStream() {
+      @Override
+      public int read(byte[] buffer, int offset, int most) throws IOException {
+        int count = in.read(buffer, offset, most);
+        for (int at = offset; at < offset + count; at++) {
+          if (buffer[at] == '\r') {
+            buffer[at] = '\n';
+          }
+        }
+        return count;
+      }
+    };
   }
 
   /** As UTF-8, and each byte that cannot be that as Windows-1252. One file may mix the two. */

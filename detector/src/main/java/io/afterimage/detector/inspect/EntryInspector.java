@@ -86,13 +86,9 @@ public final class EntryInspector {
     }
     hints.forEach(hint -> suspect(hint, entry));
     for (EntryField field : entry.fields()) {
-      ScannedField.Content content =
-          field.value() instanceof Number
-              ? ScannedField.Content.ofNumberIn(field.name())
-              : ScannedField.Content.ANYTHING;
       evaluator.read(
           new ScannedField(
-              List.of(field.name()), List.of(), content, Set.of(), ignoring(entry, field)),
+              List.of(field.name()), List.of(), contentOf(field), Set.of(), ignoring(entry, field)),
           field.value(),
           inner -> keyFields.inspect(entry, field, inner));
       keyFields.inspect(entry, field);
@@ -117,6 +113,13 @@ public final class EntryInspector {
         List.of(),
         evaluator.unopened().stream().map(shown).distinct().toList(),
         evaluator.grounds());
+  }
+
+  private static ScannedField.Content contentOf(EntryField field) {
+    if (field.value() instanceof Number) {
+      return ScannedField.Content.ofNumberIn(field.name());
+    }
+    return field.untyped() ? ScannedField.Content.UNTYPED : ScannedField.Content.ANYTHING;
   }
 
   private void noteTenant(Subject subject, StoreEntry entry) {

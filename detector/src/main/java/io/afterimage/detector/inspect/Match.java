@@ -49,6 +49,12 @@ public record Match(
         null);
   }
 
+  /** The same, but doubted for this reason. */
+  public Match onlyPossible(String reason) {
+    return new Match(erasure, Grade.POSSIBLE, columns, details, signs, byKey, retainedUntil, null)
+        .withDetail(reason);
+  }
+
   /** The same, but allowed to stay until then. */
   public Match retained(Instant until) {
     return new Match(

@@ -227,7 +227,7 @@ final class RowMatchEvaluator {
     ScannedField scanned = one.cell().slot();
     boolean anyonesName =
         !hit.strong()
-            && (scanned.content() != ScannedField.Content.ANYTHING
+            && (scanned.content().isNumber()
                 || (!hit.mention() && (!hit.whole() || owners.ownedByAnother)));
     if (anyonesName || (!hit.strong() && owners.livingValues.containsValue(hit.fingerprint()))) {
       return;
@@ -288,7 +288,9 @@ final class RowMatchEvaluator {
     KnownValue value = erasure.valueWith(hit.fingerprint());
     Claim claim =
         value == null ? Claim.NONE : holders.claim(erasure, value, hit, cell.value(), owners);
-    if (value == null || claim == Claim.NONE) {
+    if (value == null
+        || claim == Claim.NONE
+        || (value.kind() == IdentifierKind.PHONE && cell.slot().spellsCounter(cell.value()))) {
       return Optional.empty();
     }
     ScannedField scanned = cell.slot();
@@ -343,7 +345,7 @@ final class RowMatchEvaluator {
     if (value == null
         || subject == null
         || isExempt(subject, cell)
-        || (content != ScannedField.Content.ANYTHING
+        || (content.isNumber()
             && !hit.strong()
             && (content == ScannedField.Content.COUNTER || value.kind() != IdentifierKind.PHONE))) {
       return;

@@ -12,8 +12,9 @@ import java.util.regex.Pattern;
  * @param name safe to show: a document's dotted path without array indexes, or for Redis one of
  *     {@code key}, {@code value}, {@code field} and {@code member}
  * @param value a String, a byte[] or a Number
+ * @param untyped whether its format writes numbers and text alike, as CSV does
  */
-public record EntryField(String name, Object value) {
+public record EntryField(String name, Object value, boolean untyped) {
   /** Any other name may be data, as in a map by e-mail or phone, and is not shown. */
   private static final Pattern SCHEMA_NAME =
       Pattern.compile("(?!.*\\d{4})@?[\\p{L}_][\\p{L}\\d_.-]{0,63}");
@@ -24,6 +25,10 @@ public record EntryField(String name, Object value) {
               + "|city|country|zip|date|time(stamp)?|at|status|type|user|customer|account|first|last"
               + "|amount|price|total|count|number|code|key|value|title|description|text|body|note"
               + "|comment|message|login|url|ip|token|hash|company|event|data|payload)s?");
+
+  public EntryField(String name, Object value) {
+    this(name, value, false);
+  }
 
   /** Its value is text if the bytes are. */
   public static EntryField ofBytes(String name, byte[] bytes) {

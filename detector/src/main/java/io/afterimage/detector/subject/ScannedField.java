@@ -25,6 +25,8 @@ public record ScannedField(
   public enum Content {
     /** Text, or a number that the ownership file calls an identifier. */
     ANYTHING,
+    /** Text that may stand for a number, as a cell of CSV does. */
+    UNTYPED,
     /** Some number: a short one is nobody's name or token. */
     NUMBER,
     /** A number whose column is named like an id, time or sum: not a phone either. */
@@ -32,6 +34,10 @@ public record ScannedField(
 
     public static Content ofNumberIn(String column) {
       return NamedField.isCounter(column) ? COUNTER : NUMBER;
+    }
+
+    public boolean isNumber() {
+      return this == NUMBER || this == COUNTER;
     }
   }
 
@@ -48,6 +54,14 @@ public record ScannedField(
       }
     }
     return joined.toString();
+  }
+
+  /** Whether it is text that a database would have in a {@link Content#COUNTER} column. */
+  public boolean spellsCounter(Object value) {
+    return content == Content.UNTYPED
+        && value instanceof String text
+        && CellValues.wholeNumber(text) != null
+        && NamedField.isCounter(names.get(0));
   }
 
   public boolean writtenBy(Change change) {

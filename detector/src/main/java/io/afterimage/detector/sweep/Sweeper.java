@@ -212,7 +212,7 @@ public final class Sweeper {
         Chunk chunk = new Chunk(0, new SearchResult(), null);
         try {
           if (step.phase() == Phase.FORMER_VALUES) {
-            show("Recalling former values");
+            show("Gathering the values to look for");
             collector.formerValues(context);
             search.subjects().forEach(collector::noteCascades);
           } else {

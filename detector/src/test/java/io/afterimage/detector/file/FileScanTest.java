@@ -19,6 +19,9 @@ import io.afterimage.detector.store.StoreConfig;
 import io.afterimage.detector.store.StoredFile;
 import io.afterimage.detector.store.TestFiles;
 import io.afterimage.detector.store.Volume;
+import io.afterimage.detector.subject.KnownValue;
+import io.afterimage.rules.Identifier;
+import io.afterimage.rules.IdentifierKind;
 import io.afterimage.rules.Ownership;
 import io.afterimage.testservers.ProcessOutput;
 import io.afterimage.testservers.Unchecked;
@@ -38,6 +41,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -159,6 +163,63 @@ class FileScanTest {
     assertThat(FilePlaces.covers("t:" + folder, "s:" + file)).isFalse();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "export_ann.thornbury@example.org.csv, POSSIBLE",
+    "may-export.ann.thornbury@example.org.zip, POSSIBLE",
+    "export_ann.thornbury%40example.org_2026, POSSIBLE",
+    "ann.thornbury@example.org.csv, SURE",
+    "joann.thornbury@example.org.csv,"
+  })
+  void anEmailBehindAPrefixInAFilesNameMayBeHers(String name, @Nullable Grade grade)
+      throws IOException {
+    write(name, "mary_" + ANN);
+    try (var zip = new ZipOutputStream(Files.newOutputStream(root.resolve("a.zip")))) {
+      zip.putNextEntry(new ZipEntry("out/" + name));
+    }
+
+    assertThat(scan().rows())
+        .filteredOn(row -> row.match().details().toString().contains("The email"))
+        .map(row -> row.match().grade())
+        .isEqualTo(grade == null ? List.of() : List.of(grade, grade));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a.csv | id,created_at;1,1715550142                                  |
+          a.csv | id,Order Id;1,1715550142                                    |
+          a.sql | COPY t (id, created_at) FROM stdin^;1>1715550142;\\.        |
+          a.csv | id,phone;1,1715550142                                       | phone
+          a.csv | id,wa_id;1,+491715550142                                    | wa_id
+          a.csv | id,tax_id;1,86095742719                                     | tax_id
+          a.csv | email,created_at;bo@example.org,1715550142                  | email created_at
+          """)
+  void digitsInAColumnOfIdsOrTimesAreNoPhoneByThemselves(
+      String name, String lines, @Nullable String columns) throws IOException {
+    fixture.edit(
+        fixture.verify("43", "bo@example.org"),
+        (editor, erasure) -> {
+          editor.values().learnRow(erasure, known(IdentifierKind.PHONE, "+49 171 5550142"));
+          editor.values().learnRow(erasure, known(IdentifierKind.TOKEN, "86095742719"));
+        });
+    write(name, lines.replace(';', '\n').replace('>', '\t').replace('^', ';'));
+
+    assertThat(scan().rows())
+        .map(row -> String.join(" ", row.match().columns()))
+        .isEqualTo(columns == null ? List.of() : List.of(columns));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a.csv", "a.log"})
+  void linesMayEndInACarriageReturnAlone(String name) throws IOException {
+    write(name, "id,email\r1,bo@example.org\r2," + ANN + "\r");
+
+    assertThat(scan().rows()).map(row -> below(row.toString())).containsExactly(name + ": line 3");
+  }
+
   @Test
   void namesTheFileAndItsLinesAndMasksWhoeverIsInAPath() throws IOException {
     write("web/app.log", "start\nlogin " + ANN + "\nbo@example.org\nlogout " + ANN + "\n");
@@ -205,7 +266,7 @@ class FileScanTest {
     assertThat(scanned.unread()).hasSize(6);
     Map.of(
             "cut.gz",
-            "",
+            "was not fully read",
             "up",
             "loop",
             "self",
@@ -215,7 +276,7 @@ class FileScanTest {
             "unmounted",
             "leaves",
             "pipe",
-            "a pipe")
+            "was not read, because it is a pipe")
         .forEach(
             (name, why) ->
                 assertThat(scanned.unread().get("cache:" + root + "/odd/" + name)).contains(why));
@@ -440,6 +501,11 @@ class FileScanTest {
         }
       }
     }
+  }
+
+  private List<KnownValue> known(IdentifierKind kind, String value) {
+    return fixture.fingerprinter.knownValues(
+        fixture.user, new Identifier(List.of(Json.word(kind)), kind), List.of(value));
   }
 
   private FileBasedStore open() {

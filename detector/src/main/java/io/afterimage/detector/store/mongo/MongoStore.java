@@ -168,7 +168,7 @@ public final class MongoStore extends PartitionedEntryStore {
 
     @Override
     public boolean readInto(ChunkBuffer chunk) {
-      String sentence = "A file in " + name() + "." + part + " was not read, because ";
+      String sentence = "A file in " + name() + "." + part + " was not fully read, because ";
       while (chunk.hasRoom()) {
         if (file == null) {
           if (!ids.hasNext()) {

@@ -159,7 +159,7 @@ class MongoStoreTest {
       assertThat(scan(store).unreadable())
           .singleElement()
           .asString()
-          .startsWith("A file in cache.uploads.logs.chunks was not read, because");
+          .startsWith("A file in cache.uploads.logs.chunks was not fully read, because");
     }
   }
 
