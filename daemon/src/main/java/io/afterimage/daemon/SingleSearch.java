@@ -101,7 +101,9 @@ public final class SingleSearch implements AutoCloseable {
       var status = detector.sweepStatus();
       Optional.ofNullable(status.running()).ifPresent(progress);
       if (status.waiting() == 0 && reader.gather()) {
-        return reader.result();
+        return reader
+            .result()
+            .with(detector.dependents().find(sought.accounts(), JobContext.UNSTOPPABLE));
       }
     }
   }

@@ -36,6 +36,7 @@ import io.afterimage.detector.subject.SubjectFingerprinter;
 import io.afterimage.detector.subject.TableLayouts;
 import io.afterimage.detector.sweep.AccountSearch;
 import io.afterimage.detector.sweep.CascadeJob;
+import io.afterimage.detector.sweep.DependentRowSearch;
 import io.afterimage.detector.sweep.ForeignKeyJob;
 import io.afterimage.detector.sweep.IdentifierCollector;
 import io.afterimage.detector.sweep.MatchingRules;
@@ -89,6 +90,7 @@ public final class Detector implements AutoCloseable {
   private final KnownVolumes volumes;
   private final KeySurvey keySurvey;
   private final AccountSearch accounts;
+  private final DependentRowSearch dependents;
   private final RowLocator rowLocator;
   private final RequestHandling handling;
   private final ErasureBatchListener listener;
@@ -177,6 +179,8 @@ public final class Detector implements AutoCloseable {
             stores,
             requests);
 
+    dependents =
+        new DependentRowSearch(replicas, databases.keySet(), search, fingerprinter, rowKeys);
     rowLocator = new RowLocator(primaries, search, keyring);
     var collector =
         new IdentifierCollector(lifecycle, index, fingerprinter, former, cascades, clock);
@@ -334,6 +338,10 @@ public final class Detector implements AutoCloseable {
 
   public AccountSearch accounts() {
     return accounts;
+  }
+
+  public DependentRowSearch dependents() {
+    return dependents;
   }
 
   public RowLocator rowLocator() {

@@ -2,7 +2,9 @@ package io.afterimage.daemon.find;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.afterimage.detector.sweep.DependentRowSearch;
 import io.afterimage.detector.sweep.NotChecked;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -29,6 +31,20 @@ public record FindResult(List<Found> found, List<NotChecked> notChecked) {
       boolean possible,
       List<String> details,
       List<String> rows) {
+    private static Found of(DependentRowSearch.Dependents rows) {
+      String detail =
+          "%s refers to the person's rows in %s."
+              .formatted(String.join(" or ", rows.columns()), String.join(" or ", rows.parents()));
+      return new Found(
+          rows.person(),
+          rows.table(),
+          rows.columns(),
+          rows.count(),
+          false,
+          List.of(detail),
+          rows.rows());
+    }
+
     /** The same person, found there as another of their accounts, perhaps in the same rows. */
     Found with(Found other) {
       return new Found(
@@ -44,6 +60,18 @@ public record FindResult(List<Found> found, List<NotChecked> notChecked) {
     private static List<String> union(List<String> some, List<String> more) {
       return Stream.concat(some.stream(), more.stream()).distinct().toList();
     }
+  }
+
+  /** With the rows that are tied to the people through other rows. */
+  public FindResult with(DependentRowSearch.Result dependents) {
+    return new FindResult(
+        Stream.concat(found.stream(), dependents.found().stream().map(Found::of))
+            .sorted(
+                Comparator.comparingLong(Found::line)
+                    .thenComparing(Found::possible)
+                    .thenComparing(Found::place))
+            .toList(),
+        Stream.concat(notChecked.stream(), dependents.notChecked().stream()).toList());
   }
 
   @JsonIgnore

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import io.afterimage.core.Json;
@@ -48,6 +49,7 @@ public final class SoughtPeople {
   private final Ownership rules;
   private final BiConsumer<Long, String> refusals;
   private final List<Map.Entry<Long, CheckedRequest>> checked = new ArrayList<>();
+  private final SetMultimap<Long, Account> accounts = LinkedHashMultimap.create();
   private final List<NotChecked> notFollowed = new ArrayList<>();
 
   /** {@code refusals} gets the line of each person who cannot be looked for, and the reason. */
@@ -100,18 +102,22 @@ public final class SoughtPeople {
     try {
       ErasureRequest request =
           new ErasureRequest(subject, key, person.identifiers(), true, null, null);
-      checked.add(Map.entry(line, requests.validate(request)));
+      CheckedRequest valid = requests.validate(request);
+      checked.add(Map.entry(line, valid));
+      if (valid.key() != null) {
+        accounts.put(line, new Account(subject, valid.key()));
+      }
     } catch (Rejection e) {
       refusals.accept(line, String.valueOf(e.getMessage()));
     }
   }
 
   /** Adds people with all that is tied to the accounts that were found for them. */
-  public void addWithAccounts(Map<Long, PastErasure> people, SetMultimap<Long, Account> accounts) {
+  public void addWithAccounts(Map<Long, PastErasure> people, SetMultimap<Long, Account> found) {
     Map<Long, Wanted> clues = accountClues(people);
     people.forEach(
         (line, person) -> {
-          Set<Account> own = accounts.get(line);
+          Set<Account> own = found.get(line);
           if (own.size() > 1 && requireNonNull(clues.get(line)).kind() != IdentifierKind.EMAIL) {
             String who = line == 0 ? "this person" : "the person on line " + line;
             notFollowed.add(
@@ -149,6 +155,11 @@ public final class SoughtPeople {
     }
     checked.clear();
     return lines;
+  }
+
+  /** By line, of those who were added with a key. */
+  public SetMultimap<Long, Account> accounts() {
+    return accounts;
   }
 
   public List<NotChecked> notFollowed() {

@@ -78,6 +78,11 @@ public final class CheckedRequest {
     }
   }
 
+  /** As the subject's table would spell it. It may be personal. */
+  public @Nullable String key() {
+    return key;
+  }
+
   /** Adds to the timeline when the person was erased, if that was before the request. */
   @CanIgnoreReturnValue
   public CheckedRequest erasedAt(@Nullable Instant time) {

@@ -53,7 +53,10 @@ class FindTest {
     JsonNode byKey = find(1, url, "--email", ANN, "--token", "LOYAL-7731-XQ", "--follow-keys");
     assertThat(found(byKey))
         .containsExactly(
-            "customer [email, id, phone] 1", "invoice [customer_id] 3", "mail_log [body] 2");
+            "customer [email, id, phone] 1",
+            "invoice [customer_id] 3",
+            "line [invoice] 2",
+            "mail_log [body] 2");
 
     ProcessOutput nobody = InProcessCli.run("find", url, "--email", "nobody@example.org");
     assertThat(nobody.orThrow().out()).contains("Not found, and everything was read.");
@@ -105,6 +108,43 @@ class FindTest {
   }
 
   @Test
+  @Tag("long")
+  void keysAreFollowedOnlyThroughHerOwnRowsAndOnlySoFar() {
+    makeShop(Engine.POSTGRESQL);
+    database.execute(
+        "ALTER TABLE customer ADD invited_by int REFERENCES customer, ADD UNIQUE (email)",
+        "UPDATE customer SET invited_by = 7 WHERE id = 8",
+        "CREATE TABLE remark (id int PRIMARY KEY, line int REFERENCES line, customer_id int REFERENCES customer)",
+        "INSERT INTO remark VALUES (201, 101, NULL), (202, 101, 8), (203, 101, 7), (204, 102, NULL)",
+        "CREATE TABLE picture (remark int REFERENCES remark)",
+        "INSERT INTO picture VALUES (201), (202), (203), (204)",
+        "CREATE TABLE letter (id int PRIMARY KEY, sent_to varchar(80) REFERENCES customer (email), earlier int REFERENCES letter)",
+        "INSERT INTO letter VALUES (301, '"
+            + ANN
+            + "', NULL), (302, NULL, 301), (303, 'person8@example.org', 301)",
+        "GRANT SELECT ON ALL TABLES IN SCHEMA public TO " + reader.name());
+
+    JsonNode result = find(1, url, "--email", ANN, "--follow-keys");
+
+    assertThat(found(result))
+        .filteredOn(one -> one.matches("(invoice|line|remark|picture|letter) .*"))
+        .containsExactly(
+            "invoice [customer_id] 3",
+            "letter [sent_to] 1",
+            "letter [earlier] 1",
+            "line [invoice] 2",
+            "picture [remark] 2",
+            "remark [customer_id] 1",
+            "remark [line] 1");
+    assertThat(result.path("not_checked").toString()).doesNotContain("followed");
+
+    database.execute(
+        "INSERT INTO letter SELECT n, NULL, CASE n WHEN 450 THEN 301 ELSE n + 1 END FROM generate_series(400, 450) n");
+    assertThat(find(1, url, "--email", ANN, "--follow-keys").path("not_checked").toString())
+        .contains("not followed any further");
+  }
+
+  @Test
   void aSubjectAndKeyGoByTheOwnershipFile() throws IOException {
     makeShop(Engine.POSTGRESQL);
     Path config =
@@ -122,7 +162,10 @@ class FindTest {
 
     assertThat(found(result))
         .containsExactly(
-            "customer [email, id, phone] 1", "invoice [customer_id] 3", "mail_log [body] 2");
+            "customer [email, id, phone] 1",
+            "invoice [customer_id] 3",
+            "line [invoice] 2",
+            "mail_log [body] 2");
     try (Stream<Path> files = Files.list(folder)) {
       assertThat(files).hasSize(2);
     }
@@ -157,6 +200,7 @@ class FindTest {
     database.execute(
         "CREATE TABLE customer (id int PRIMARY KEY, email varchar(80), phone varchar(30))",
         "CREATE TABLE invoice (number varchar(9) PRIMARY KEY, customer_id int, FOREIGN KEY (customer_id) REFERENCES customer (id))",
+        "CREATE TABLE line (id int PRIMARY KEY, invoice varchar(9), FOREIGN KEY (invoice) REFERENCES invoice (number))",
         "CREATE TABLE mail_log (body varchar(200))",
         IntStream.rangeClosed(1, 20)
             .mapToObj(
@@ -166,6 +210,7 @@ class FindTest {
                         : "(%d, 'person%d@example.org', '+141555502%02d')".formatted(id, id, id))
             .collect(joining(",", "INSERT INTO customer VALUES ", "")),
         "INSERT INTO invoice VALUES ('A-1', 7), ('A-2', 8), ('A-3', 7), ('A-4', 7)",
+        "INSERT INTO line VALUES (101, 'A-1'), (102, 'A-2'), (103, 'A-4')",
         "INSERT INTO mail_log VALUES ('YW5uLnRob3JuYnVyeUBleGFtcGxlLm9yZw=='), ('Call +1 (415) 555-0137'), ('Sent')");
     reader = database.server().createLogin("reader");
     database.execute(
