@@ -13,8 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param images whether it is an image, or has any in it
  */
 record FileResult(String place, List<Holding> holdings, @Nullable String unread, boolean images) {
+  private static final String UNNAMED = "?";
+
   static final FileResult NOTHING = new FileResult("", List.of(), null, false);
   static final FileResult ONLY_IMAGES = new FileResult("", List.of(), null, true);
+
+  /** One that was not fully read, when too many were for each to be named. It holds nobody. */
+  static FileResult unnamed(boolean images) {
+    return new FileResult(UNNAMED, List.of(), "", images);
+  }
+
+  boolean isUnnamed() {
+    return place.equals(UNNAMED);
+  }
 
   /**
    * All the records that hold one person with one grade.

@@ -163,8 +163,12 @@ public final class FileScan {
     }
   }
 
+  private boolean hasRoomToName() {
+    return unread.size() < MOST_NAMED;
+  }
+
   private void noteUnread(String place, String why) {
-    if (unread.size() < MOST_NAMED) {
+    if (hasRoomToName()) {
       unread.putIfAbsent(place, why);
     } else {
       unread.put(store.name(), "Store " + store.name() + " has more unread files than are listed.");
@@ -175,7 +179,7 @@ public final class FileScan {
     anyListed |= !file.isRootFolder();
     long id = idOf(file);
     FileResult result = checked.get(id, weighing());
-    if (result == null) {
+    if (result == null || (result.isUnnamed() && hasRoomToName())) {
       result = read(file, id);
     }
     if (result.images()) {
@@ -203,7 +207,7 @@ public final class FileScan {
   private FileResult read(StoredFile file, long id) {
     long weighing = weighing();
     var search = new FileSearch(file, settings.pathOf(file.path()), inspector, places, context);
-    FileResult result = search.run();
+    FileResult result = search.run(hasRoomToName());
     filesRead++;
     anyMoved |= search.moved();
     if (!search.failed()) {

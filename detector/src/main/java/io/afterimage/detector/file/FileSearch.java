@@ -59,7 +59,8 @@ final class FileSearch {
     weighedBefore = inspector.weighed();
   }
 
-  FileResult run() {
+  /** Masking a path is slow, so {@code nameIfUnread} says whether anybody would see it. */
+  FileResult run(boolean nameIfUnread) {
     String name = path.substring(path.lastIndexOf('/') + 1);
     String own = file.path().isEmpty() ? name : file.path();
     searchPaths(NAME, own, own, List.of(new EntryField(PATH, own)));
@@ -89,6 +90,9 @@ final class FileSearch {
     }
     if (inspector.weighed() == weighedBefore && firstUnread == null && failure == null) {
       return images ? FileResult.ONLY_IMAGES : FileResult.NOTHING;
+    }
+    if (!nameIfUnread && inspector.weighed() == weighedBefore && !moved()) {
+      return FileResult.unnamed(images);
     }
     Set<Long> words = places.wordsOf(holdings.matches());
     String place = places.placeOf(path, words);

@@ -1,5 +1,6 @@
 package io.afterimage.detector.match;
 
+import com.google.common.base.CharMatcher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +20,13 @@ public final class StretchSearch {
   private static final int LONGEST_PART = 128;
 
   private static final int LONGEST_PATH = 1024;
+
+  /** A name may lie in two parts, with other words beside it. A URL takes up its parts whole. */
+  private static final int LONGEST_ACROSS_PARTS = 40;
+
+  /** No identifier needs one at its start or end. */
+  private static final CharMatcher JOINER = CharMatcher.anyOf("-_./ ");
+
   private static final int MOST_REMEMBERED = 4096;
 
   /** The characters of a path from one index to before another, and what they hold. */
@@ -99,9 +107,12 @@ public final class StretchSearch {
     if (to == path.length() && (from == 0 || path.charAt(from - 1) == separator)) {
       return true;
     }
+    if (JOINER.matches(path.charAt(from)) || JOINER.matches(path.charAt(to - 1))) {
+      return false;
+    }
     return cutsWord(path, from, to)
         ? from >= lastPart && to - from >= SHORTEST_IN_WORD
-        : to - from > 1 && to - from <= LONGEST_PART;
+        : to - from > 1 && (from >= lastPart || to - from <= LONGEST_ACROSS_PARTS);
   }
 
   private void tryStretch(String path, int from, int to, List<Stretch> found) {

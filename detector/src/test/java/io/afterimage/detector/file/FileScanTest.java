@@ -290,6 +290,24 @@ class FileScanTest {
   }
 
   @Test
+  void anUnreadFileIsNamedOnceThereIsRoomForIt() throws IOException {
+    onListed =
+        file -> new StoredFile(file.path(), "", "unchanged", file.modified(), file.content());
+    for (int file = 0; file < 102; file++) {
+      write("f" + file, "Salted__");
+    }
+    Map<String, String> first = scan().unread();
+    assertThat(first).hasSize(101).containsKey("cache");
+
+    for (String place : first.keySet()) {
+      FilePlaces.pathIn("cache", place)
+          .ifPresent(path -> Unchecked.run(() -> Files.delete(Path.of(path))));
+    }
+
+    assertThat(scan().unread().keySet()).hasSize(2).allMatch(place -> place.contains("/f"));
+  }
+
+  @Test
   void anImageIsNamedAndHoldsNoVerdictUp() throws IOException {
     Files.write(root.resolve("a.png"), HexFormat.of().parseHex("89504e470d0a1a0a0000000d49484452"));
 
