@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.Independently;
 import io.afterimage.core.job.JobContext;
@@ -21,8 +22,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -156,6 +159,13 @@ public final class ErasureLifecycle {
 
   public List<Erasure> stored(Handle sql, int first, int last) {
     return ErasureTable.between(sql, first, last);
+  }
+
+  /** Those of them that exist, in the same order, by one query. */
+  public List<Erasure> stored(Handle sql, List<Integer> numbers) {
+    Map<Integer, Erasure> found =
+        Maps.uniqueIndex(ErasureTable.getAll(sql, Set.copyOf(numbers)), Erasure::number);
+    return numbers.stream().flatMap(number -> Stream.ofNullable(found.get(number))).toList();
   }
 
   /** What the gates have against the erasure's next step. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.afterimage.core.Json;
 import io.afterimage.detector.subject.KnownValue;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -51,6 +52,14 @@ final class ErasureTable {
 
   static List<Erasure> between(Handle sql, int first, int last) {
     return read(sql, "seq BETWEEN ? AND ?", first, last);
+  }
+
+  static List<Erasure> getAll(Handle sql, Collection<Integer> numbers) {
+    return sql.select("SELECT * FROM erasure WHERE seq = ANY(?)")
+        .bindArray(0, Integer.class, numbers)
+        .mapTo(Stored.class)
+        .map(Stored::erasure)
+        .list();
   }
 
   /** The erasures not yet opened of people whose row this source has deleted. */

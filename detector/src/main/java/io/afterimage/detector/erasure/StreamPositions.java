@@ -137,8 +137,12 @@ public final class StreamPositions {
         || (head != null && status(name).filter(source -> hasReached(source, head)).isPresent());
   }
 
+  public BacklogWait backlogWait(JobContext context) {
+    return new BacklogWait(statuses, context);
+  }
+
   /** Empty for a name that is no source's, such as a store's. */
-  public Optional<StreamStatus> status(String name) {
+  private Optional<StreamStatus> status(String name) {
     return look().stream().filter(source -> source.name().equals(name)).findAny();
   }
 

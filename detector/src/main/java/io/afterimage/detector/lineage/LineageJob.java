@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
+import io.afterimage.detector.erasure.BacklogWait;
 import io.afterimage.detector.store.StoreConfig;
 import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.detector.subject.SubjectFingerprinter;
@@ -92,13 +93,17 @@ public final class LineageJob implements Job {
     Instant now = clock.instant();
     List<?> wanted = subjects.stream().map(LineageJob::sampledRules).toList();
     if (sampler == null || !wanted.equals(sampledFor) || now.isAfter(sampledAt.plus(RESAMPLE))) {
+      BacklogWait backlog = new BacklogWait(statuses::all, context);
       sampler =
           new LineageSampler(
               databases,
               clock,
               fingerprinter,
               subjects,
-              rows -> context.pause(Duration.ofSeconds(rows).dividedBy(rowsPerSecond)));
+              rows -> {
+                context.pause(Duration.ofSeconds(rows).dividedBy(rowsPerSecond));
+                backlog.await(anySite -> true);
+              });
       sampledFor = wanted;
       sampledAt = now;
       peopleDue.clear();

@@ -7,6 +7,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import io.afterimage.core.job.JobContext;
+import io.afterimage.detector.erasure.BacklogWait;
 import io.afterimage.detector.erasure.MissedNewcomers;
 import io.afterimage.detector.erasure.StreamPositions;
 import io.afterimage.detector.people.PeopleSurvey;
@@ -115,7 +116,7 @@ public final class Sweeper {
       this.sites = sites;
       this.context = context;
       reader = search.reader(sites, context);
-      backlog = new BacklogWait(streams::status, context);
+      backlog = streams.backlogWait(context);
     }
 
     void readAll() {
@@ -142,6 +143,7 @@ public final class Sweeper {
       }
       performAll(phase -> phase.compareTo(Phase.SUBJECTS) > 0);
       for (String source : plan.listed.keySet()) {
+        backlog.await(source::equals);
         try {
           readChanged(source);
         } catch (UnreadableException e) {
@@ -208,7 +210,7 @@ public final class Sweeper {
       Relation relation = planned.relation();
       boolean collecting = step.phase().compareTo(Phase.SUBJECTS) < 0;
       for (int failures = 0; !pass.isPast(step); ) {
-        backlog.await(step.site());
+        backlog.await(step.site()::equals);
         Chunk chunk = new Chunk(0, new SearchResult(), null);
         try {
           if (step.phase() == Phase.FORMER_VALUES) {

@@ -27,22 +27,8 @@ public final class WriteGroup {
       Operation operation,
       Change.Cause cause,
       BitSet columns,
-      long hour) {}
-
-  private final BitSet columns;
-  private final List<Change> samples = new ArrayList<>(1);
-  private Change last;
-  private long count;
-
-  private WriteGroup(BitSet columns, Change first) {
-    this.columns = columns;
-    this.last = first;
-  }
-
-  /** In the order of each group's first change. */
-  public static Collection<WriteGroup> of(List<Change> changes) {
-    Map<Key, WriteGroup> groups = new LinkedHashMap<>();
-    for (Change change : changes) {
+      long hour) {
+    static Key of(Change change) {
       int width = change.table().columns().size();
       BitSet columns = new BitSet(width + 1);
       boolean unknown = change.lacksOldRow() && change.after() != null;
@@ -52,15 +38,32 @@ public final class WriteGroup {
           columns.set(column);
         }
       }
-      Key key =
-          new Key(
-              change.table(),
-              change.origin(),
-              change.operation(),
-              change.cause(),
-              columns,
-              change.time().getEpochSecond() / SECONDS_IN_HOUR);
-      WriteGroup group = groups.computeIfAbsent(key, alike -> new WriteGroup(columns, change));
+      long hour = change.time().getEpochSecond() / SECONDS_IN_HOUR;
+      return new Key(
+          change.table(), change.origin(), change.operation(), change.cause(), columns, hour);
+    }
+  }
+
+  private final Key key;
+  private final List<Change> samples = new ArrayList<>(1);
+  private Change last;
+  private long count;
+
+  private WriteGroup(Key key, Change first) {
+    this.key = key;
+    this.last = first;
+  }
+
+  /** In the order of each group's first change. */
+  public static Collection<WriteGroup> of(List<Change> changes) {
+    Map<Key, WriteGroup> groups = new LinkedHashMap<>();
+    WriteGroup group = null;
+    for (Change change : changes) {
+      Key key = Key.of(change);
+      // Neighbours are mostly alike, and share the instances that would take long to hash.
+      if (group == null || !key.equals(group.key)) {
+        group = groups.computeIfAbsent(key, alike -> new WriteGroup(key, change));
+      }
       group.last = change;
       if (group.count++ < MAX_SAMPLES) {
         group.samples.add(change);
@@ -87,7 +90,7 @@ public final class WriteGroup {
 
   /** Indexes into the table's shape. Not to be changed. */
   public BitSet columns() {
-    return columns;
+    return key.columns;
   }
 
   public List<String> names(BitSet some) {

@@ -190,8 +190,7 @@ public final class ErasureViews {
 
   private List<ErasureView> views(List<Integer> numbers, boolean inFull) {
     List<Erasure> erasures =
-        numbers.stream()
-            .flatMap(number -> index.get(number).stream())
+        state.read(sql -> lifecycle.stored(sql, numbers)).stream()
             .filter(erasure -> erasure.stage() != Stage.LEAVING)
             .toList();
     if (erasures.isEmpty()) {

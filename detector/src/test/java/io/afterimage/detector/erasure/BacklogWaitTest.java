@@ -1,4 +1,4 @@
-package io.afterimage.detector.sweep;
+package io.afterimage.detector.erasure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,6 @@ import io.afterimage.core.job.JobContext;
 import io.afterimage.tracker.stream.StreamStatus;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -33,23 +32,19 @@ class BacklogWaitTest implements JobContext {
       long waitSeconds) {
     var wait =
         new BacklogWait(
-            name -> {
+            () -> {
               boolean caughtUp =
                   caughtUpAfterSeconds > 0 && paused.toSeconds() >= caughtUpAfterSeconds;
               double lag = caughtUp ? 0 : lagSeconds;
               long writes = Math.min(paused.toMillis(), 1000 * writingForSeconds);
-              return Optional.of(name)
-                  .filter("shop"::equals)
-                  .map(
-                      shop ->
-                          new StreamStatus(
-                              shop, "mysql", state, null, null, null, lag, 0, writes, 0,
-                              List.of()));
+              return List.of(
+                  new StreamStatus(
+                      "shop", "mysql", state, null, null, null, lag, 0, writes, 0, List.of()));
             },
             this);
 
     for (int chunk = 0; chunk < 100; chunk++) {
-      wait.await(site);
+      wait.await(site::equals);
     }
 
     assertThat(paused).as(example).hasSeconds(waitSeconds);
