@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import io.afterimage.core.Json;
 import io.afterimage.core.job.JobContext;
-import io.afterimage.detector.inspect.EntryInspector;
 import io.afterimage.detector.inspect.Match;
 import io.afterimage.detector.match.FingerprintIndex;
 import io.afterimage.detector.residue.ResidueRow;
@@ -62,7 +61,7 @@ public final class FileScan {
   private final FileSettings settings;
   private final CheckedFiles checked;
   private final JobContext context;
-  private final EntryInspector inspector;
+  private final RecordSearch records;
   private final FilePlaces places;
   private final Queue<StoredFile> ahead = new ArrayDeque<>();
   private final Queue<ResidueRow> found = new ArrayDeque<>();
@@ -86,8 +85,11 @@ public final class FileScan {
     this.checked = checked;
     this.context = context;
     settings = store.settings();
-    inspector =
-        scans.inspectors.forEntries(store.name(), FileSearch.PATH, checked.rules, List.of());
+    records =
+        new RecordSearch(
+            () ->
+                scans.inspectors.forEntries(
+                    store.name(), FileSearch.PATH, checked.rules, List.of()));
     places = new FilePlaces(store.name(), scans.rowKeys, scans.inspectors.masker());
   }
 
@@ -206,7 +208,7 @@ public final class FileScan {
 
   private FileResult read(StoredFile file, long id) {
     long weighing = weighing();
-    var search = new FileSearch(file, settings.pathOf(file.path()), inspector, places, context);
+    var search = new FileSearch(file, settings.pathOf(file.path()), records, places, context);
     FileResult result = search.run(hasRoomToName());
     filesRead++;
     anyMoved |= search.moved();

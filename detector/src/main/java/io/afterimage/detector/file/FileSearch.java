@@ -8,18 +8,11 @@ import io.afterimage.detector.format.FilePosition;
 import io.afterimage.detector.format.FileRecord;
 import io.afterimage.detector.format.FileRecords;
 import io.afterimage.detector.format.UnreadContent;
-import io.afterimage.detector.inspect.EntryInspector;
-import io.afterimage.detector.inspect.Grade;
-import io.afterimage.detector.inspect.Match;
-import io.afterimage.detector.inspect.RowContents;
-import io.afterimage.detector.store.EntryField;
-import io.afterimage.detector.store.StoreEntry;
+import io.afterimage.detector.inspect.ParallelSearch;
 import io.afterimage.detector.store.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +21,15 @@ final class FileSearch {
   /** The field that a file's path is searched as. */
   static final String PATH = "path";
 
-  private static final FilePosition NAME = new FilePosition(List.of(), "its name");
+  static final FilePosition NAME = new FilePosition(List.of(), "its name");
 
   private final StoredFile file;
   private final String path;
-  private final EntryInspector inspector;
+  private final RecordSearch search;
   private final FilePlaces places;
   private final JobContext context;
   private final FileMatchTally holdings = new FileMatchTally();
-
-  private final long weighedBefore;
+  private boolean weighed;
   private @Nullable UnreadContent firstUnread;
   private long unreadParts;
   private boolean images;
@@ -46,24 +38,21 @@ final class FileSearch {
 
   /** {@code path} is the file's whole path. */
   FileSearch(
-      StoredFile file,
-      String path,
-      EntryInspector inspector,
-      FilePlaces places,
-      JobContext context) {
+      StoredFile file, String path, RecordSearch search, FilePlaces places, JobContext context) {
     this.file = file;
     this.path = path;
-    this.inspector = inspector;
+    this.search = search;
     this.places = places;
     this.context = context;
-    weighedBefore = inspector.weighed();
   }
 
   /** Masking a path is slow, so {@code nameIfUnread} says whether anybody would see it. */
   FileResult run(boolean nameIfUnread) {
     String name = path.substring(path.lastIndexOf('/') + 1);
     String own = file.path().isEmpty() ? name : file.path();
-    searchPaths(NAME, own, own, List.of(new EntryField(PATH, own)));
+    ParallelSearch<FileRecord, RecordSearch.Outcome> searched =
+        new ParallelSearch<>(bundle -> search.search(own, bundle), this::add);
+    searched.add(FileRecord.ofPaths(NAME, PATH, List.of(own)), own.length());
     StoredFile.Content content = file.content();
     if (content != null) {
       try (StoredFile.Bytes bytes = content.open();
@@ -72,8 +61,9 @@ final class FileSearch {
         for (FileItem item = records.next(); item != null; item = records.next()) {
           context.checkStopped();
           if (item instanceof FileRecord record) {
-            search(own, record);
+            searched.add(record, record.bytes());
           } else if (item instanceof UnreadContent part) {
+            searched.flush();
             noteUnread(part);
           }
         }
@@ -82,16 +72,17 @@ final class FileSearch {
         failure = e;
       }
     }
+    searched.flush();
     if (holdings.isOverfull()) {
       noteUnread(
           new UnreadContent(
               new FilePosition(List.of(), ""),
               "it holds more than " + FileMatchTally.MOST + " erased people"));
     }
-    if (inspector.weighed() == weighedBefore && firstUnread == null && failure == null) {
+    if (!weighed && firstUnread == null && failure == null) {
       return images ? FileResult.ONLY_IMAGES : FileResult.NOTHING;
     }
-    if (!nameIfUnread && inspector.weighed() == weighedBefore && !moved()) {
+    if (!nameIfUnread && !weighed && !moved()) {
       return FileResult.unnamed(images);
     }
     Set<Long> words = places.wordsOf(holdings.matches());
@@ -109,57 +100,16 @@ final class FileSearch {
     return failure instanceof StoredFile.Moved;
   }
 
-  private void searchPaths(FilePosition position, String own, String key, List<EntryField> paths) {
-    List<EntryField> fields = paths.stream().flatMap(one -> PathFields.of(one).stream()).toList();
-    RowContents plain = inspector.inspect(new StoreEntry(own, key, "", fields));
-    add(position, plain);
-    List<EntryField> rests = PathFields.behindPrefixes(fields);
-    if (!rests.isEmpty()) {
-      for (Match match : inspector.inspect(new StoreEntry(own, "", "", rests)).matches()) {
-        Match known = plain.of(match.erasure());
-        if (match.grade() == Grade.SURE && (known == null || known.grade() != Grade.SURE)) {
-          holdings.add(
-              position,
-              match.onlyPossible(
-                  "It stands behind a prefix, with which it may be somebody else's."));
-        }
+  private void add(RecordSearch.Outcome outcome) {
+    weighed |= outcome.weighed();
+    for (RecordSearch.Found found : outcome.found()) {
+      found.matches().forEach(match -> holdings.add(found.position(), match));
+      if (found.unopened()) {
+        noteUnread(
+            new UnreadContent(
+                found.position(),
+                "a value is too large or too deeply encoded, or is a document that does not open"));
       }
-    }
-  }
-
-  private void search(String own, FileRecord record) {
-    if (record.holdsPaths()) {
-      searchPaths(record.position(), own, "", record.fields());
-      return;
-    }
-    RowContents all = inspect(own, record);
-    if (all.matches().isEmpty()) {
-      add(record.position(), all);
-      return;
-    }
-    Set<Match> spread = new HashSet<>(all.matches());
-    for (FileRecord line : record.lines()) {
-      for (Match match : inspect(own, line).matches()) {
-        holdings.add(line.position(), match);
-        spread.removeIf(one -> one.erasure() == match.erasure() && one.grade() == match.grade());
-      }
-    }
-    add(
-        record.position(),
-        new RowContents(List.copyOf(spread), List.of(), all.unopened(), Map.of()));
-  }
-
-  private RowContents inspect(String own, FileRecord record) {
-    return inspector.inspect(new StoreEntry(own, "", "", record.fields()));
-  }
-
-  private void add(FilePosition position, RowContents contents) {
-    contents.matches().forEach(match -> holdings.add(position, match));
-    if (!contents.unopened().isEmpty()) {
-      noteUnread(
-          new UnreadContent(
-              position,
-              "a value is too large or too deeply encoded, or is a document that does not open"));
     }
   }
 

@@ -1,8 +1,10 @@
 package io.afterimage.detector.format;
 
 import io.afterimage.detector.store.EntryField;
+import io.afterimage.tracker.change.Row;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Values that are searched together, such as a row or a stretch of text. Never stored, never
@@ -11,11 +13,11 @@ import java.util.function.Supplier;
 public final class FileRecord implements FileItem {
   private final FilePosition position;
   private final List<EntryField> fields;
-  private final Supplier<List<FileRecord>> lines;
+  private final @Nullable Supplier<List<FileRecord>> lines;
   private final boolean paths;
 
   FileRecord(FilePosition position, List<EntryField> fields) {
-    this(position, fields, List::of);
+    this(position, fields, null, false);
   }
 
   FileRecord(FilePosition position, List<EntryField> fields, Supplier<List<FileRecord>> lines) {
@@ -25,7 +27,7 @@ public final class FileRecord implements FileItem {
   private FileRecord(
       FilePosition position,
       List<EntryField> fields,
-      Supplier<List<FileRecord>> lines,
+      @Nullable Supplier<List<FileRecord>> lines,
       boolean paths) {
     this.position = position;
     this.fields = fields;
@@ -33,14 +35,28 @@ public final class FileRecord implements FileItem {
     this.paths = paths;
   }
 
-  /** The path of a file in an archive, and where it points if it is a link. */
-  static FileRecord ofNames(FilePosition position, List<String> names) {
+  /** The path of a file, and where it points if it is a link, each as a field of this name. */
+  public static FileRecord ofPaths(FilePosition position, String field, List<String> paths) {
     List<EntryField> fields =
-        names.stream()
-            .filter(name -> !name.isEmpty())
-            .map(name -> new EntryField("name", name))
+        paths.stream()
+            .filter(path -> !path.isEmpty())
+            .map(path -> new EntryField(field, path))
             .toList();
-    return new FileRecord(position, fields, List::of, true);
+    return new FileRecord(position, fields, null, true);
+  }
+
+  /** About how much text and binary data it holds. */
+  public long bytes() {
+    long bytes = 0;
+    for (EntryField field : fields) {
+      bytes += Row.bytesOf(field.value());
+    }
+    return bytes;
+  }
+
+  /** Whether it is several lines of text. */
+  public boolean hasLines() {
+    return lines != null;
   }
 
   /** Whether its fields are the paths of files. */
@@ -64,6 +80,6 @@ public final class FileRecord implements FileItem {
    * @return empty unless this record is several lines of text
    */
   public List<FileRecord> lines() {
-    return lines.get();
+    return lines == null ? List.of() : lines.get();
   }
 }

@@ -42,8 +42,8 @@ final class TarReader implements FormatReader {
       return false;
     }
     file.add(
-        FileRecord.ofNames(
-            file.inner(entry.getName()), List.of(entry.getName(), entry.getLinkName())));
+        FileRecord.ofPaths(
+            file.inner(entry.getName()), "name", List.of(entry.getName(), entry.getLinkName())));
     if (!entry.isCheckSumOK()) {
       file.unread(Unreadable.DAMAGED);
     }

@@ -52,7 +52,7 @@ final class ZipReader implements FormatReader {
       return false;
     }
     String name = nameOf(entry);
-    file.add(FileRecord.ofNames(file.inner(name), List.of(name)));
+    file.add(FileRecord.ofPaths(file.inner(name), "name", List.of(name)));
     if (entry.getGeneralPurposeBit().usesEncryption()) {
       file.add(new UnreadContent(file.inner(name), Unreadable.ENCRYPTED));
     } else if (!zip.canReadEntryData(entry)) {

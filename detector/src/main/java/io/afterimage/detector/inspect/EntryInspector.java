@@ -1,5 +1,7 @@
 package io.afterimage.detector.inspect;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.afterimage.detector.store.EntryField;
@@ -12,9 +14,12 @@ import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.Ownership;
 import io.afterimage.rules.Subject;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** Finds erased people in one store's entries, by the same rules as in rows. For one thread. */
@@ -29,6 +34,11 @@ public final class EntryInspector {
   private final EntryKeyFields keyFields;
   private final ListMultimap<String, StoreKeyPattern> patterns = ArrayListMultimap.create();
   private final ListMultimap<String, NamePattern> fields = ArrayListMultimap.create();
+  private final LoadingCache<String, ScannedField.Content> numbers =
+      Caffeine.newBuilder()
+          .maximumSize(1024)
+          .executor(Runnable::run)
+          .build(ScannedField.Content::ofNumberIn);
   private long weighed;
 
   EntryInspector(
@@ -60,7 +70,12 @@ public final class EntryInspector {
   }
 
   public RowContents inspect(StoreEntry entry) {
-    return evaluator.about(ownership, () -> contentsOf(entry));
+    return evaluator.about(ownership, () -> contentsOf(entry, evaluator::weigh));
+  }
+
+  /** Finds the same people much sooner, but not the bare names that stand beside their values. */
+  public RowContents inspectWithoutBareNames(StoreEntry entry) {
+    return evaluator.about(ownership, () -> contentsOf(entry, evaluator::weighWithoutBareNames));
   }
 
   /** How many entries so far had a value or key of an erased person, if only one set aside. */
@@ -68,7 +83,7 @@ public final class EntryInspector {
     return weighed;
   }
 
-  private RowContents contentsOf(StoreEntry entry) {
+  private RowContents contentsOf(StoreEntry entry, Supplier<Map<Integer, Collection<Clue>>> clues) {
     for (Subject subject : ownership.subjects().values()) {
       for (StoreKeyPattern pattern : patterns.get(subject.name())) {
         pattern
@@ -98,8 +113,8 @@ public final class EntryInspector {
     }
     weighed++;
     List<Match> matches = new ArrayList<>();
-    evaluator
-        .weigh()
+    clues
+        .get()
         .forEach(
             (erasure, found) ->
                 matches.add(
@@ -115,9 +130,9 @@ public final class EntryInspector {
         evaluator.grounds());
   }
 
-  private static ScannedField.Content contentOf(EntryField field) {
+  private ScannedField.Content contentOf(EntryField field) {
     if (field.value() instanceof Number) {
-      return ScannedField.Content.ofNumberIn(field.name());
+      return numbers.get(field.name());
     }
     return field.untyped() ? ScannedField.Content.UNTYPED : ScannedField.Content.ANYTHING;
   }

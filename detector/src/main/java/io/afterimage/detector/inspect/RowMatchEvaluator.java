@@ -186,6 +186,15 @@ final class RowMatchEvaluator {
 
   /** Every clue, by erasure. */
   Map<Integer, Collection<Clue>> weigh() {
+    return weigh(cells);
+  }
+
+  /** Without the search for names beside the values that were found. */
+  Map<Integer, Collection<Clue>> weighWithoutBareNames() {
+    return weigh(List.of());
+  }
+
+  private Map<Integer, Collection<Clue>> weigh(List<Cell> beside) {
     seen.forEach(this::weighAlone);
     ownersNames.asMap().forEach(this::weighOwnersNames);
     List<Erasure> present = new ArrayList<>(0);
@@ -203,7 +212,7 @@ final class RowMatchEvaluator {
                 });
       }
     }
-    for (Cell cell : present.isEmpty() ? List.<Cell>of() : cells) {
+    for (Cell cell : present.isEmpty() ? List.<Cell>of() : beside) {
       if (Row.bytesOf(cell.value()) < LONG_VALUE
           || !present.stream().allMatch(erasure -> isSureIn(cell, erasure))) {
         matcher.scanWithNames(
