@@ -192,8 +192,7 @@ class ArchitectureTest {
             "StartingOffset",
             "Cli",
             "PostgresCommentTags",
-            "VerdictEvidence",
-            "FleetLeaseTable");
+            "VerdictEvidence");
 
     assertThat(topLevelTypes().filter(type -> !usedFromOutside.contains(type.getSimpleName())))
         .filteredOn(type -> isPublic(type) && !isMetOutsideItsPackage(type))

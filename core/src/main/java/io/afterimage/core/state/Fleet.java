@@ -25,6 +25,17 @@ public interface Fleet {
    */
   default <T> void subscribe(Channel<T> channel, BiConsumer<Handle, T> subscriber) {}
 
+  /** Waits for the other daemons' transactions, and applies what they have published. */
+  default void begin(Transaction transaction) {}
+
+  /** Passes on what the transaction has published. */
+  default void end(Transaction transaction) {}
+
+  /** Grows whenever another daemon's changes have been applied. */
+  default long changesApplied() {
+    return 0;
+  }
+
   /** Returns once memory holds all that other daemons have committed. */
   default void catchUp() {}
 

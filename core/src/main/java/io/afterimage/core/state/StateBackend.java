@@ -16,9 +16,9 @@ public interface StateBackend extends Closeable {
     return migration;
   }
 
-  /** Whether other daemons may write too. Only a state in PostgreSQL can be shared. */
-  default boolean isShared() {
-    return false;
+  /** The other daemons that may write too. It must not use the state before it returns. */
+  default Fleet join(StateDatabase state, Handle writing) {
+    return Fleet.ALONE;
   }
 
   /** Runs before the tables are migrated, and may refuse with a {@link Problem}. */
@@ -35,7 +35,7 @@ public interface StateBackend extends Closeable {
   /** Runs first in each transaction. */
   default void begin(Transaction transaction) {}
 
-  /** Runs last in each transaction, unless the state is shared. */
+  /** Runs last in each transaction. */
   default void end(Transaction transaction) {}
 
   /** When {@link #wipe} is due, in epoch milliseconds; the largest long if it is not needed. */

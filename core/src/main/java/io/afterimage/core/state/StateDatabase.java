@@ -1,7 +1,6 @@
 package io.afterimage.core.state;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
@@ -33,7 +32,6 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Afterimage's own state. One thread writes, a transaction at a time, and each is on disk before
@@ -63,21 +61,20 @@ public final class StateDatabase implements AutoCloseable {
           READERS,
           new ThreadFactoryBuilder().setNameFormat("state-reader-%d").setDaemon(true).build());
   private final Semaphore batches = new Semaphore(2, true);
-  private final AtomicLong commits = new AtomicLong();
   private final AtomicLong transactions = new AtomicLong();
   private final AtomicLong busyNanos = new AtomicLong();
   private long lockedAt;
   private final CompletableFuture<Problem> failure = new CompletableFuture<>();
 
   private final JobRunner jobs = new JobRunner(failure::complete);
-  private final @Nullable SharedFleet fleet;
+  private final Fleet fleet;
 
   private StateDatabase(StateBackend backend, Clock clock, Jdbi jdbi, Handle writing) {
     this.backend = backend;
     this.clock = clock;
     connections = new StateConnections(backend, jdbi, writing);
     writer.execute(StateDatabase::readDirectly);
-    fleet = backend.isShared() ? SharedFleet.join(this, writing) : null;
+    fleet = backend.join(this, writing);
   }
 
   /** Opens or creates the state and brings it up to date. The backend closes with it. */
@@ -196,12 +193,12 @@ public final class StateDatabase implements AutoCloseable {
   }
 
   public Fleet fleet() {
-    return requireNonNullElse(fleet, Fleet.ALONE);
+    return fleet;
   }
 
   /** Grows with each of this daemon's transactions, and whenever it applies another's changes. */
   long commits() {
-    return commits.get();
+    return transactions.get() + fleet.changesApplied();
   }
 
   /** How many transactions this daemon has committed. */
@@ -226,7 +223,6 @@ public final class StateDatabase implements AutoCloseable {
     Handle writing = connections.writing();
     Transaction transaction =
         new Transaction(writing, clock.instant().truncatedTo(ChronoUnit.MILLIS));
-    lockedAt = System.nanoTime();
     T result;
     try {
       result = writing.inTransaction(handle -> run(transaction, work));
@@ -237,7 +233,6 @@ public final class StateDatabase implements AutoCloseable {
     try {
       backend.makeDurable(writing);
       transaction.committed();
-      commits.incrementAndGet();
       transactions.incrementAndGet();
       busyNanos.addAndGet(System.nanoTime() - lockedAt);
     } catch (RuntimeException e) {
@@ -247,47 +242,30 @@ public final class StateDatabase implements AutoCloseable {
     return result;
   }
 
-  /** In a fleet the work runs under the write lock, after the other daemons' changes. */
   private <T> T run(Transaction transaction, Function<Transaction, T> work) {
-    backend.begin(transaction);
-    if (fleet == null) {
-      T result = work.apply(transaction);
-      backend.end(transaction);
-      return result;
-    }
-    FleetChangeLog changeLog = fleet.changeLog();
-    changeLog.takeWriteLock(transaction.sql());
+    fleet.begin(transaction);
     lockedAt = System.nanoTime();
-    applyFleetChanges(transaction.sql());
+    backend.begin(transaction);
     T result = work.apply(transaction);
-    changeLog.publish(transaction, transaction.published());
+    backend.end(transaction);
+    fleet.end(transaction);
     return result;
   }
 
-  /** Memory that cannot follow the other daemons must not be used. */
-  void applyFleetChanges(Handle sql) {
-    try {
-      if (requireNonNull(fleet).changeLog().apply(sql)) {
-        commits.incrementAndGet();
-      }
-    } catch (RuntimeException e) {
-      throw fail(e);
-    }
-  }
-
   /** Has the calling thread, which must never be interrupted, read on a connection of its own. */
-  static void readDirectly() {
+  public static void readDirectly() {
     READS_DIRECTLY.set(true);
   }
 
   /** Runs on the writing thread and its connection, between two transactions. */
-  void outsideTransaction(Consumer<Handle> work) {
+  public void outsideTransaction(Consumer<Handle> work) {
     Boolean unused =
         await(writer, Executors.callable(() -> work.accept(connections.writing()), true));
   }
 
+  /** Completes {@link #failure}, and returns the first cause that was given. */
   @CanIgnoreReturnValue
-  Problem fail(Throwable cause) {
+  public Problem fail(Throwable cause) {
     failure.complete(explain(backend, cause));
     return failure.join();
   }

@@ -12,11 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The open state transaction. Valid only on the writing thread, until the work returns. */
 public final class Transaction {
+  /** A change that the other daemons are to hear of. */
+  public record Publication(String channel, Supplier<?> content) {}
+
   private final Handle handle;
   private final Instant now;
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final List<Runnable> afterRollback = new ArrayList<>();
-  private final List<FleetChangeLog.Pending> published = new ArrayList<>();
+  private final List<Publication> published = new ArrayList<>();
 
   private long wipeDue = Long.MAX_VALUE;
 
@@ -60,7 +63,7 @@ public final class Transaction {
    * content is asked for when the work is done. See {@link Fleet#subscribe}.
    */
   public <T> void publish(Channel<T> channel, Supplier<T> content) {
-    published.add(new FleetChangeLog.Pending(channel.name(), content));
+    published.add(new Publication(channel.name(), content));
   }
 
   /**
@@ -76,7 +79,7 @@ public final class Transaction {
     return wipeDue;
   }
 
-  List<FleetChangeLog.Pending> published() {
+  public List<Publication> published() {
     return published;
   }
 

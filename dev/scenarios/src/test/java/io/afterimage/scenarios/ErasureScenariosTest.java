@@ -29,6 +29,7 @@ class ErasureScenariosTest {
   }
 
   @TestFactory
+  @Tag("long")
   Stream<DynamicTest> mysql() {
     return ScenarioSuite.tests("erasure", Engine.MYSQL.shared());
   }

@@ -7,7 +7,6 @@ import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.afterimage.core.DatabaseUrl;
 import io.afterimage.core.Problem;
-import io.afterimage.core.state.FleetLeaseTable;
 import java.time.Duration;
 import java.util.List;
 import org.jdbi.v3.core.Handle;

@@ -8,6 +8,7 @@ import io.afterimage.core.Diagnosis;
 import io.afterimage.core.Problem;
 import io.afterimage.core.Rejection;
 import io.afterimage.core.Secret;
+import io.afterimage.core.state.Fleet;
 import io.afterimage.core.state.StateBackend;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.StateIdentity;
@@ -95,8 +96,8 @@ public final class PostgresBackend implements StateBackend {
   }
 
   @Override
-  public boolean isShared() {
-    return fleet != null;
+  public Fleet join(StateDatabase state, Handle writing) {
+    return fleet == null ? Fleet.ALONE : new SharedFleet(state, writing);
   }
 
   @Override

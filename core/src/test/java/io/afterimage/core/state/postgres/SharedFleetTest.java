@@ -1,10 +1,14 @@
-package io.afterimage.core.state;
+package io.afterimage.core.state.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.afterimage.core.Problem;
+import io.afterimage.core.state.Channel;
+import io.afterimage.core.state.PostgresStateHome;
+import io.afterimage.core.state.SettingTable;
+import io.afterimage.core.state.StateDatabase;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -83,7 +87,7 @@ class SharedFleetTest {
             transaction
                 .sql()
                 .execute("UPDATE fleet_bulletin SET posted_at = posted_at - interval '1 hour'"));
-    teller.update(((SharedFleet) teller.fleet()).changeLog()::prune);
+    teller.update(FleetChangeLog::prune);
     assertThatThrownBy(() -> sleeper.update(transaction -> {}))
         .hasMessageContaining("has missed what the others did");
     assertThat(sleeper.failure()).isDone();

@@ -1,4 +1,4 @@
-package io.afterimage.core.state;
+package io.afterimage.core.state.postgres;
 
 import static com.google.common.collect.ImmutableListMultimap.toImmutableListMultimap;
 
@@ -10,12 +10,12 @@ import java.util.Map;
 import org.jdbi.v3.core.Handle;
 
 /** Which daemon holds each duty, and the status that each shows. Both end with its session. */
-public final class FleetLeaseTable {
+final class FleetLeaseTable {
   /** The class of advisory lock that each running daemon's writing session holds. */
-  public static final int DAEMON_LOCK = 0x41667465;
+  static final int DAEMON_LOCK = 0x41667465;
 
   /** The SQL of those locks, to follow {@code FROM}. */
-  public static final String DAEMONS =
+  static final String DAEMONS =
       "pg_locks WHERE locktype = 'advisory' AND classid = "
           + DAEMON_LOCK
           + " AND objsubid = 2 AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";

@@ -1,4 +1,4 @@
-package io.afterimage.core.state;
+package io.afterimage.core.state.postgres;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -8,12 +8,17 @@ import com.google.common.collect.Sets;
 import io.afterimage.core.Json;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.core.job.Schedule;
+import io.afterimage.core.state.Channel;
+import io.afterimage.core.state.Fleet;
+import io.afterimage.core.state.StateDatabase;
+import io.afterimage.core.state.Transaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
@@ -31,6 +36,7 @@ final class SharedFleet implements Fleet {
   private final Set<String> wanted = ConcurrentHashMap.newKeySet();
   private final Set<String> held = ConcurrentHashMap.newKeySet();
   private final Map<String, Supplier<? extends Optional<?>>> showing = new ConcurrentHashMap<>();
+  private final AtomicLong changesApplied = new AtomicLong();
   private volatile Statuses others = new Statuses(ArrayListMultimap.create());
   private long ticks;
 
@@ -53,18 +59,37 @@ final class SharedFleet implements Fleet {
     }
   }
 
-  private SharedFleet(StateDatabase state, FleetChangeLog changeLog, FleetLeaseTable leases) {
+  SharedFleet(StateDatabase state, Handle writing) {
     this.state = state;
-    this.changeLog = changeLog;
-    this.leases = leases;
+    changeLog = new FleetChangeLog(writing);
+    leases = FleetLeaseTable.join(writing);
   }
 
-  static SharedFleet join(StateDatabase state, Handle writing) {
-    return new SharedFleet(state, new FleetChangeLog(writing), FleetLeaseTable.join(writing));
+  @Override
+  public void begin(Transaction transaction) {
+    changeLog.takeWriteLock(transaction.sql());
+    applyChanges(transaction.sql());
   }
 
-  FleetChangeLog changeLog() {
-    return changeLog;
+  @Override
+  public void end(Transaction transaction) {
+    changeLog.publish(transaction);
+  }
+
+  @Override
+  public long changesApplied() {
+    return changesApplied.get();
+  }
+
+  /** Memory that cannot follow the other daemons must not be used. */
+  private void applyChanges(Handle writing) {
+    try {
+      if (changeLog.apply(writing)) {
+        changesApplied.incrementAndGet();
+      }
+    } catch (RuntimeException e) {
+      throw state.fail(e);
+    }
   }
 
   @Override
@@ -82,7 +107,7 @@ final class SharedFleet implements Fleet {
   @Override
   public void catchUp() {
     if (state.read(changeLog::anyUnapplied)) {
-      state.outsideTransaction(state::applyFleetChanges);
+      state.outsideTransaction(this::applyChanges);
     }
   }
 
@@ -117,10 +142,10 @@ final class SharedFleet implements Fleet {
         catchUp();
       }
       if (ticks % TICKS_PER_KEEPALIVE == 0) {
-        state.outsideTransaction(state::applyFleetChanges);
+        state.outsideTransaction(this::applyChanges);
       }
       if (++ticks % TICKS_PER_PRUNING == 0 && holdsDuty("pruning of the change log")) {
-        state.update(changeLog::prune);
+        state.update(FleetChangeLog::prune);
       }
     } catch (RuntimeException | Error e) {
       context.checkStopped();

@@ -1,15 +1,16 @@
-package io.afterimage.core.state;
+package io.afterimage.core.state.postgres;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.core.Json;
 import io.afterimage.core.Problem;
+import io.afterimage.core.state.Channel;
+import io.afterimage.core.state.Transaction;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
@@ -20,9 +21,6 @@ import org.jdbi.v3.core.statement.PreparedBatch;
  * #anyUnapplied}, only the writing thread calls.
  */
 final class FleetChangeLog {
-  /** A change before it is numbered. */
-  record Pending(String channel, Supplier<?> content) {}
-
   private record Published(long seq, String channel, String content) {}
 
   private final Map<String, BiConsumer<Handle, String>> subscribers = new ConcurrentHashMap<>();
@@ -64,7 +62,8 @@ final class FleetChangeLog {
     return !changes.isEmpty();
   }
 
-  void publish(Transaction transaction, List<Pending> changes) {
+  void publish(Transaction transaction) {
+    List<Transaction.Publication> changes = transaction.published();
     if (changes.isEmpty()) {
       return;
     }
@@ -84,7 +83,7 @@ final class FleetChangeLog {
   }
 
   /** Drops the changes that all have applied, and adds an empty one to keep the numbering. */
-  void prune(Transaction transaction) {
+  static void prune(Transaction transaction) {
     transaction.execute(
         "DELETE FROM fleet_bulletin WHERE posted_at < now() - interval '10 minutes'");
     transaction.publish(new Channel<>("nothing", String.class), () -> "");
