@@ -101,11 +101,12 @@ public final class EntryInspector {
     }
     hints.forEach(hint -> suspect(hint, entry));
     for (EntryField field : entry.fields()) {
-      evaluator.read(
+      ScannedField scanned =
           new ScannedField(
-              List.of(field.name()), List.of(), contentOf(field), Set.of(), ignoring(entry, field)),
-          field.value(),
-          inner -> keyFields.inspect(entry, field, inner));
+              List.of(field.name()), List.of(), contentOf(field), Set.of(), ignoring(entry, field));
+      evaluator.read(
+          scanned,
+          evaluator.scan(scanned, field.value(), inner -> keyFields.inspect(entry, field, inner)));
       keyFields.inspect(entry, field);
     }
     if (evaluator.isEmpty()) {

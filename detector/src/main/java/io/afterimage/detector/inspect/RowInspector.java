@@ -26,12 +26,24 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** Finds erased people in a table's row, for stream and sweep alike. Each thread needs its own. */
+/** Finds erased people in a table's row, for stream and sweep alike. One thread at a time. */
 public final class RowInspector {
+  private static final int LONG_VALUE = 4 << 10;
+
+  private enum Purpose {
+    READ,
+    WRITTEN,
+    AHEAD
+  }
+
+  /** A value as it was searched under these rules. */
+  private record Searched(TableLayout layout, ValueScan scan, List<UndecidedKeys.FieldKey> keys) {}
+
   private final ErasureIndex index;
   private final ValueFingerprinter fingerprints;
 
@@ -40,6 +52,7 @@ public final class RowInspector {
 
   private final RowMatchEvaluator evaluator;
   private final UndecidedKeys undecided;
+  private final Map<Object, Searched> searchedAhead = new IdentityHashMap<>();
 
   RowInspector(
       ErasureIndex index,
@@ -49,24 +62,54 @@ public final class RowInspector {
     this.index = index;
     this.fingerprints = fingerprints;
     this.evaluator = evaluator;
-    undecided = new UndecidedKeys(evaluator, crowded);
+    undecided = new UndecidedKeys(evaluator, crowded, index.links());
   }
 
   public RowContents inspect(TableLayout layout, Row row, Instant now) {
-    return evaluator.about(layout.ownership(), () -> contentsOf(layout, row, now, false));
+    return evaluator.about(layout.ownership(), () -> contentsOf(layout, row, now, Purpose.READ));
   }
 
   /** Like {@link #inspect}, for a row that the log shows being written. */
   public RowContents inspectWritten(TableLayout layout, Row row, Instant now) {
-    return evaluator.about(layout.ownership(), () -> contentsOf(layout, row, now, true));
+    return evaluator.about(layout.ownership(), () -> contentsOf(layout, row, now, Purpose.WRITTEN));
   }
 
-  private RowContents contentsOf(TableLayout layout, Row row, Instant now, boolean written) {
+  /**
+   * Searches the row's long values, and keeps what they hold, so that inspecting the row later only
+   * weighs it. Values that are indexed in between are not found, so a sweep must follow for those.
+   */
+  public void searchAhead(TableLayout layout, Row row) {
+    if (row.bytes() >= LONG_VALUE) {
+      RowContents unused =
+          evaluator.about(
+              layout.ownership(), () -> contentsOf(layout, row, Instant.EPOCH, Purpose.AHEAD));
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Other rules make another layout.
+  private void read(TableLayout layout, ScannedField scanned, Object value, Purpose purpose) {
+    Searched searched = searchedAhead.get(value);
+    if (searched == null || searched.layout() != layout) {
+      List<UndecidedKeys.FieldKey> keys = new ArrayList<>(0);
+      ValueScan scan =
+          evaluator.scan(scanned, value, field -> undecided.collect(layout, scanned, field, keys));
+      searched = new Searched(layout, scan, keys);
+      if (purpose == Purpose.AHEAD && Row.bytesOf(value) >= LONG_VALUE) {
+        searchedAhead.put(value, searched);
+      }
+    }
+    evaluator.read(scanned, searched.scan());
+    searched.keys().forEach(key -> undecided.inspect(layout, scanned.names().get(0), value, key));
+  }
+
+  private RowContents contentsOf(TableLayout layout, Row row, Instant now, Purpose purpose) {
     purges.clear();
     undecided.beginRow();
     for (ScannedField scanned : layout.scannedFields()) {
-      evaluator.read(
-          scanned, scanned.value(row), field -> undecided.inspect(layout, scanned, row, field));
+      Object value = scanned.value(row);
+      if (value != null) {
+        read(layout, scanned, value, purpose);
+      }
     }
     for (TenantColumn tenant : layout.tenants()) {
       evaluator.owners.noteTenant(tenant.subject(), tenant.tenantOf(row));
@@ -95,7 +138,9 @@ public final class RowInspector {
                         ? MatchGrader.retained(erasure, found, requireNonNull(purges.get(erasure)))
                         : MatchGrader.of(
                             erasure, found, evaluator.isByKey(erasure), layout, row, now)));
-    undecided.endRow(matches, written);
+    if (purpose != Purpose.AHEAD) {
+      undecided.endRow(matches, purpose == Purpose.WRITTEN);
+    }
     return new RowContents(matches, livingValues, evaluator.unopened(), evaluator.grounds());
   }
 

@@ -36,7 +36,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which erased people one row or store entry holds. Within {@link #about}, tell it the
@@ -53,7 +52,11 @@ final class RowMatchEvaluator {
   /** The search for bare names is slow, and adds nothing to a long value that is residue anyway. */
   private static final int LONG_VALUE = 256 << 10;
 
-  private record Cell(ScannedField slot, Object value) {}
+  private record Cell(ScannedField slot, ValueScan scan) {
+    Object value() {
+      return scan.value();
+    }
+  }
 
   private record Seen(Cell cell, Hit hit) {}
 
@@ -144,14 +147,16 @@ final class RowMatchEvaluator {
     found.put(erasure, clue);
   }
 
-  void read(ScannedField scanned, @Nullable Object value, Consumer<NamedField> fields) {
-    if (value == null) {
-      return;
-    }
-    Cell cell = new Cell(scanned, value);
+  /** Searches a value, and hands its named fields over. */
+  ValueScan scan(ScannedField scanned, Object value, Consumer<NamedField> fields) {
+    return ValueScan.of(matcher, scanned, value, fields);
+  }
+
+  void read(ScannedField scanned, ValueScan scan) {
+    Cell cell = new Cell(scanned, scan);
     cells.add(cell);
-    if (scanned.content() != ScannedField.Content.COUNTER
-        && !matcher.scan(value, hit -> seen.add(new Seen(cell, hit)), fields)) {
+    scan.hits().forEach(hit -> seen.add(new Seen(cell, hit)));
+    if (!scan.complete()) {
       unopened.addAll(scanned.names());
     }
   }
@@ -215,8 +220,9 @@ final class RowMatchEvaluator {
     for (Cell cell : present.isEmpty() ? List.<Cell>of() : beside) {
       if (Row.bytesOf(cell.value()) < LONG_VALUE
           || !present.stream().allMatch(erasure -> isSureIn(cell, erasure))) {
-        matcher.scanWithNames(
-            cell.value(), hit -> present.forEach(erasure -> weighBeside(erasure, cell, hit)));
+        for (Hit hit : cell.scan().withNames().get()) {
+          present.forEach(erasure -> weighBeside(erasure, cell, hit));
+        }
       }
     }
     // Where a declared reference lets the row stay as it is, the rules have had their say.

@@ -1,6 +1,7 @@
 package io.afterimage.detector.inspect;
 
 import io.afterimage.detector.inspect.CrowdedColumns.Column;
+import io.afterimage.detector.match.FingerprintIndex;
 import io.afterimage.detector.match.NamedField;
 import io.afterimage.detector.subject.CellValues;
 import io.afterimage.detector.subject.KeyFields;
@@ -18,13 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks for keys where no reference leads: in undecided columns, and in documents' fields. */
 final class UndecidedKeys {
+  /** The fingerprint of a key in a document's field. */
+  record FieldKey(KeyFields.Use use, long key) {}
+
   private record Suspect(Column column, int erasure) {}
 
   private final RowMatchEvaluator evaluator;
   private final CrowdedColumns crowded;
+  private final FingerprintIndex links;
   private final List<Suspect> suspects = new ArrayList<>();
 
-  UndecidedKeys(RowMatchEvaluator evaluator, CrowdedColumns crowded) {
+  UndecidedKeys(RowMatchEvaluator evaluator, CrowdedColumns crowded, FingerprintIndex links) {
+    this.links = links;
     this.evaluator = evaluator;
     this.crowded = crowded;
   }
@@ -41,26 +47,33 @@ final class UndecidedKeys {
     }
   }
 
-  /** A placeholder such as {@code deleted-user-7} is what the clean-up is meant to leave. */
-  void inspect(TableLayout layout, ScannedField scanned, Row row, NamedField field) {
-    String name = scanned.names().get(0);
+  /** The keys in a named field that bear on the verdict or on whose row it is. */
+  void collect(TableLayout layout, ScannedField scanned, NamedField field, List<FieldKey> keys) {
     keysIn(
         crowded,
         layout,
         scanned,
         field,
         (use, key) -> {
-          if (CellValues.isPlaceholder(use.subject(), scanned.value(row))) {
-            return;
-          }
-          if (use.declared()) {
-            String detail = name + "." + use.field() + " refers to the subject.";
-            Clue clue = Clue.ofReference(name, key, detail);
-            evaluator.refer(use.subject(), key, false).forEach(one -> evaluator.add(one, clue));
-          } else {
-            suspect(layout, use.subject(), name, use.field(), key, false);
+          if (use.declared() || links.contains(key)) {
+            keys.add(new FieldKey(use, key));
           }
         });
+  }
+
+  /** A placeholder such as {@code deleted-user-7} is what the clean-up is meant to leave. */
+  void inspect(TableLayout layout, String column, Object value, FieldKey found) {
+    KeyFields.Use use = found.use();
+    if (CellValues.isPlaceholder(use.subject(), value)) {
+      return;
+    }
+    if (use.declared()) {
+      String detail = column + "." + use.field() + " refers to the subject.";
+      Clue clue = Clue.ofReference(column, found.key(), detail);
+      evaluator.refer(use.subject(), found.key(), false).forEach(one -> evaluator.add(one, clue));
+    } else {
+      suspect(layout, use.subject(), column, use.field(), found.key(), false);
+    }
   }
 
   /** Counts the keys that the row's matches report, as those in a retained row are not. */

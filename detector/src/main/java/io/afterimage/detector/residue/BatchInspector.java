@@ -47,9 +47,6 @@ public final class BatchInspector {
   private final Gaps gaps;
   private final RowKeys rowKeys;
 
-  /** Only the writing thread uses it. */
-  private final RowInspector inspector;
-
   public BatchInspector(
       Inspectors inspectors,
       ErasureIndex index,
@@ -67,7 +64,6 @@ public final class BatchInspector {
     laterAccounts = new LaterAccounts(index, shared, reporter);
     this.gaps = gaps;
     this.rowKeys = rowKeys;
-    inspector = inspectors.forRows();
   }
 
   /** An empty prefilter for these changes. For any thread. */
@@ -79,6 +75,7 @@ public final class BatchInspector {
   public final class Run {
     private final ChangeBatch batch;
     private final BatchPrefilter prefilter;
+    private final RowInspector inspector;
     private final ErasureEditor editor;
     private final int sweep;
     private final int streamPassed;
@@ -107,6 +104,7 @@ public final class BatchInspector {
 
       this.batch = batch;
       this.prefilter = prefilter;
+      inspector = prefilter.inspector();
       this.editor = editor;
       this.sweep = sweep;
       this.streamPassed = streamPassed;

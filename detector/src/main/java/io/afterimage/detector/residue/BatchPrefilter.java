@@ -1,11 +1,14 @@
 package io.afterimage.detector.residue;
 
 import io.afterimage.detector.inspect.Inspectors;
+import io.afterimage.detector.inspect.RowInspector;
 import io.afterimage.detector.inspect.RowPrefilter;
 import io.afterimage.detector.subject.TableLayout;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link RowPrefilter} of one batch's old and new rows, made before the batch's transaction. */
@@ -15,6 +18,7 @@ public final class BatchPrefilter {
   private final Inspectors inspectors;
   private final ResidueTable table;
   private final RowPrefilter prefilter;
+  private final RowInspector inspector;
   private final List<Change> changes;
   private final @Nullable TableLayout[] layouts;
 
@@ -28,6 +32,7 @@ public final class BatchPrefilter {
     this.table = table;
     this.changes = changes;
     prefilter = inspectors.prefilter();
+    inspector = inspectors.forRows();
     layouts = new TableLayout[changes.size()];
     befores = new int[changes.size()];
     afters = new int[changes.size()];
@@ -42,8 +47,31 @@ public final class BatchPrefilter {
     afters[at] = add(prefilter, layout, change, change.after());
   }
 
+  /**
+   * Also searches the long values of the rows that may hold somebody, since within the transaction
+   * that would keep all other sources waiting. Whoever is indexed later is swept for after these
+   * rows were written.
+   */
   public void close() {
     prefilter.close();
+    for (int at = 0; at < layouts.length; at++) {
+      TableLayout layout = layouts[at];
+      if (layout != null && (mayHold(afters[at]) || mayHold(befores[at]))) {
+        Change change = changes.get(at);
+        Stream.of(change.after(), change.before())
+            .filter(Objects::nonNull)
+            .forEach(row -> inspector.searchAhead(layout, row));
+      }
+    }
+  }
+
+  private boolean mayHold(int number) {
+    return number != NOT_ADDED && prefilter.mayHold(number);
+  }
+
+  /** The inspector that knows what was searched ahead. */
+  RowInspector inspector() {
+    return inspector;
   }
 
   /**

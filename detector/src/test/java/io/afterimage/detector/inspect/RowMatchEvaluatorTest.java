@@ -8,11 +8,13 @@ import io.afterimage.detector.DetectorFixture;
 import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.store.EntryField;
 import io.afterimage.detector.store.StoreEntry;
+import io.afterimage.detector.subject.TableLayout;
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.Column;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -126,6 +128,29 @@ class RowMatchEvaluatorTest {
     assertThat(describe(contents)).isEqualTo("1 SURE [user_id, body]");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          9 | write to ann@example.com | 1 SURE [body]
+          1 | annika was here          | 1 SURE [user_id, body]
+          9 | {"user_id": 1}           | 1 POSSIBLE [body]
+          """)
+  void aLongValueThatWasSearchedAheadIsOnlyWeighedLater(String user, String text, String expected) {
+    List<String> body = new ArrayList<>(List.of("and so on ".repeat(1000), text));
+    Row row = new Row("5", user, null, null, body, null);
+    TableLayout layout = layoutOf("posts");
+    RowInspector ahead = detector.inspectors.forRows();
+
+    ahead.searchAhead(layout, row);
+    // A second search would find nobody.
+    body.set(1, "");
+
+    assertThat(describe(ahead.inspectWritten(layout, row, detector.clock.instant())))
+        .isEqualTo(expected);
+  }
+
   @Test
   void aUuidKeyCountsAnywhereButAsTheKeyOfTheOwnEmptiedRow() {
     assertThat(inspect("users", "id=" + UUID_KEY).matches()).isEmpty();
@@ -191,16 +216,18 @@ class RowMatchEvaluatorTest {
 
   private static RowContents inspect(String table, String values) {
     Map<String, String> given = Splitter.on("; ").withKeyValueSeparator('=').split(values);
+    Object[] row = requireNonNull(COLUMNS.get(table)).stream().map(given::get).toArray();
+    return inspector.inspect(layoutOf(table), new Row(row), detector.clock.instant());
+  }
+
+  private static TableLayout layoutOf(String table) {
     List<String> names = requireNonNull(COLUMNS.get(table));
     TableShape shape =
         new TableShape(
             new TableName("shop", "public", table),
             names.stream().map(name -> new Column(name, Column.Type.TEXT)).toList(),
             List.of("id"));
-    return inspector.inspect(
-        detector.layouts.of(shape, detector.rulebook.ownership()),
-        new Row(names.stream().map(given::get).toArray()),
-        detector.clock.instant());
+    return detector.layouts.of(shape, detector.rulebook.ownership());
   }
 
   private static String describe(RowContents contents) {
