@@ -146,8 +146,6 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
     } else if (naming == ColumnNameHint.MEASURE) {
       enough |= counts.distinct() >= FEW || (counts.highest() == 1 && counts.values() >= MANY);
       explanation = "it is a count, measure or status, by its name and its values";
-    } else if (isAnotherSequence(facts)) {
-      explanation = "its values lie far above every key";
     }
     if (explanation != null && enough) {
       return new KeyDecision(EXPLAINED, false, explanation);
@@ -159,6 +157,7 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
       return unproven("it holds only 0 and 1");
     }
     if (counts.keys() == 0) {
+      // However far above the keys they lie, they may be those of people who left unseen.
       return unproven("none of its values is a key");
     }
     String rest =
@@ -166,17 +165,6 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
             ? counts.ahead() + " are higher, as in another sequence or after the newest people left"
             : "nothing else explains them";
     return open(UNDECIDED, share(counts) + ", and " + rest);
-  }
-
-  /**
-   * To run ahead of the keys is not enough. The newest people may have left unseen, and no counter
-   * disproves that, since it may have been set back.
-   */
-  private static boolean isAnotherSequence(Facts facts) {
-    ValueCounts counts = facts.counts();
-    return counts.runAhead()
-        && counts.keys() + counts.justAhead() + counts.misfits() == 0
-        && (facts.rivalled() || !facts.transactions().areUsual(1));
   }
 
   /** What is searched without being asked about becomes a question once a search finds a key. */

@@ -58,6 +58,7 @@ final class SampledSubjectKeys {
   private long highest = Long.MAX_VALUE;
   private long highestEver = Long.MAX_VALUE;
   private boolean complete;
+  private boolean numbered;
 
   /** {@code erased} takes the fingerprint of a key. */
   SampledSubjectKeys(Subject subject, KeyFingerprinter keys, LongPredicate erased) {
@@ -104,6 +105,7 @@ final class SampledSubjectKeys {
    */
   void sampled(TableShape table, boolean whole, boolean withHighest, Numbering numbering) {
     complete = whole;
+    numbered = numbering.generated();
     numbers = added.build().sorted().distinct().toArray();
     if (numbers.length > 0 && withHighest) {
       highest = numbers[numbers.length - 1];
@@ -157,6 +159,11 @@ final class SampledSubjectKeys {
   /** Among a few people, any small table has their keys. */
   boolean areMany() {
     return living.size() >= KeyDecision.MANY;
+  }
+
+  /** Whether the server hands out the keys. */
+  boolean areNumbered() {
+    return numbered;
   }
 
   boolean isComplete() {

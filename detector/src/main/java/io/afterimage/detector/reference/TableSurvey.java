@@ -233,7 +233,9 @@ final class TableSurvey {
    */
   private ColumnNameHint namingByData(Candidate column) throws SQLException {
     if (column.role == Role.OWN_KEY) {
-      return extendsSubject() ? ColumnNameHint.SOME_KEY : ColumnNameHint.OWN_KEY;
+      return extendsSubject() || isBorrowed(column)
+          ? ColumnNameHint.SOME_KEY
+          : ColumnNameHint.OWN_KEY;
     }
     boolean wholeKey = table.key().equals(List.of(column.name));
     if (table.columns().get(column.index).type() == Column.Type.NUMBER
@@ -264,6 +266,18 @@ final class TableSurvey {
   }
 
   /**
+   * So may an {@code id} that the application sets, where it leaves the people's keys to the
+   * server. It takes that number from somewhere, so it does not matter where the values end.
+   */
+  private boolean isBorrowed(Candidate column) throws SQLException {
+    return people.areNumbered()
+        && people.form() == KeyForm.NUMBER
+        && !rows.isEmpty()
+        && mayBeKeyedByPeople()
+        && !isGenerated(column);
+  }
+
+  /**
    * So may an {@code id} that follows the people's keys, if the application sets it. It may do so
    * under AUTO_INCREMENT too, and a table of {@code profiles} must belong to somebody, even where
    * it goes on past the keys.
@@ -273,13 +287,17 @@ final class TableSurvey {
     boolean inStep =
         counts.areMostlyKeys()
             && (counts.highest() == 0 || people.endWith(counts.highest(), total));
-    return people.areMany()
-        && counts.keys() >= KeyDecision.SEVERAL
+    return counts.keys() >= KeyDecision.SEVERAL
         && (inStep || (details && counts.ahead() > 0 && counts.mayBeMostlyKeys()))
-        && !roles.holdsPeople(table.name())
-        && !PointerSurvey.leadsTo(subject, roles, source, table)
-        && candidates.stream().noneMatch(this::saysWhoseRow)
+        && mayBeKeyedByPeople()
         && (details || !isGenerated(column));
+  }
+
+  private boolean mayBeKeyedByPeople() {
+    return people.areMany()
+        && !roles.holdsPeople(table.name())
+        && candidates.stream().noneMatch(this::saysWhoseRow)
+        && !PointerSurvey.leadsTo(subject, roles, source, table);
   }
 
   /** Whether it is declared or named like a person's key, and most rows have one in it. */

@@ -95,7 +95,7 @@ class KeyDecisionTest {
           signer_id      | 1-20             | UNDECIDED | true
           ticket_id      | 1-60             | UNDECIDED | true
           right_id       | 1-24 101 1043    | UNDECIDED | true
-          seen           | 1700000-1700020  | EXPLAINED | false
+          seen           | 1700000-1700020  | EXPLAINED | true
           seen           | 1700000          | EXPLAINED | true
           quantity       | 1-9              | EXPLAINED | false
           user_status    | 1-4 1-7          | EXPLAINED | false
@@ -204,7 +204,7 @@ class KeyDecisionTest {
     "poster, 1-90, false, , UNDECIDED, true",
     "poster, 1-900 1-900, false, , UNDECIDED, true",
     "poster, 25-90, true, 24, EXPLAINED, true",
-    "poster, 9001-9090, true, 24, EXPLAINED, false",
+    "poster, 9001-9090, true, 24, EXPLAINED, true",
     "poster, 9001-9090, true, 9500, EXPLAINED, true"
   })
   void numbersAboveTheKeysMayBeThoseOfPeopleWhoLeft(

@@ -126,7 +126,7 @@ class KeyColumnsTest {
       INSERT INTO journal (stray, counts)
         SELECT '{"witness": 25}', '{"step": ' || 9000 + n || '}' FROM generate_series(1, 800) n;
       UPDATE journal SET rare = '{"thornbury": 7}', stray = '{"witness": 7}', loose = 'see=7',
-        counts = '{"step": 7, "width": 7, "tries": 7, "track": 7, "a1b2": 7}' WHERE n = 400;
+        counts = '{"step": 9400, "width": 7, "tries": 7, "track": 7, "a1b2": 7}' WHERE n = 400;
       """;
 
   /** The votes are those of some other nine users. */
@@ -382,7 +382,13 @@ class KeyColumnsTest {
           "CREATE TABLE users (id serial PRIMARY KEY, badge int)",
           "CREATE TABLE posts (poster int)",
           "CREATE TABLE profiles (id int PRIMARY KEY)",
+          "CREATE TABLE extras (id int PRIMARY KEY)",
+          "CREATE TABLE founders (id int PRIMARY KEY)",
+          "CREATE TABLE lockers (id serial PRIMARY KEY, bay text)",
           "INSERT INTO users (badge) VALUES " + rows,
+          "INSERT INTO extras VALUES " + rows,
+          "INSERT INTO founders VALUES (1), (2), (3), (4), (5), (6), (7)",
+          "INSERT INTO lockers (bay) SELECT 'north' FROM extras",
           "INSERT INTO posts VALUES " + rows,
           "INSERT INTO profiles VALUES " + rows,
           "DELETE FROM users WHERE id > 12",
@@ -399,6 +405,8 @@ class KeyColumnsTest {
       awaitFound(
           deployment.api(),
           "7",
+          "possible_copy " + main.table("extras").replace("main.public.", "") + ".id",
+          "possible_copy " + main.table("founders").replace("main.public.", "") + ".id",
           "possible_copy " + main.table("posts").replace("main.public.", "") + ".poster",
           "possible_copy " + main.table("profiles").replace("main.public.", "") + ".id");
     }
@@ -412,18 +420,21 @@ class KeyColumnsTest {
       database.execute(
           "CREATE TABLE wp_users (id serial PRIMARY KEY, email text, login text)",
           "INSERT INTO wp_users (email) SELECT 'person' || n || '@example.org' FROM generate_series(1, 12) n",
-          "CREATE TABLE posts (id serial PRIMARY KEY, poster int)",
-          "INSERT INTO posts (poster) SELECT CASE n WHEN 400 THEN 7 ELSE 13 + n % 20 END FROM generate_series(1, 800) n");
+          "CREATE TABLE posts (id serial PRIMARY KEY, poster int, editor int, seen int)",
+          """
+          INSERT INTO posts (poster, editor, seen) SELECT CASE n WHEN 400 THEN 7 ELSE 13 + n % 20 END,
+            CASE n WHEN 400 THEN 7 ELSE 9000 + n END, 1700000000 + n FROM generate_series(1, 800) n
+          """);
       deployment.ownership(SUBJECT);
       deployment.setup();
       deployment.start();
 
       database.execute("DELETE FROM wp_users WHERE id = 7");
-      awaitFound(deployment.api(), "7", "possible_copy posts.poster");
+      awaitFound(deployment.api(), "7", "possible_copy posts.poster", "possible_copy posts.editor");
       JsonNode questions = deployment.api().get("/api/v1/review").json().path("questions");
       assertThat(questions)
           .map(question -> question.path("column").asText())
-          .containsExactly("poster");
+          .containsExactlyInAnyOrder("poster", "editor");
     }
   }
 
