@@ -9,7 +9,7 @@ final class PhraseMatcher {
   static final int SHORTEST = 5;
 
   /** A token of letters only that is shorter than this may be an ordinary word. */
-  private static final int SHORTEST_IN_PROSE = 8;
+  static final int SHORTEST_IN_PROSE = 8;
 
   private static final int UNMISTAKABLE = 20;
 

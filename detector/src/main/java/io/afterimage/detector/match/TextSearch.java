@@ -63,6 +63,7 @@ final class TextSearch {
     if (words.count > 1 && lookup.wants(ValueShape.NAME)) {
       fullNames.findInProse();
       parts.find();
+      LoginMatcher.find(words, lookup);
       LexemeMatcher.find(words, lookup);
     }
   }
