@@ -53,7 +53,7 @@ public record NotChecked(String place, Kind kind, String reason) {
     return new NotChecked(
         field,
         Kind.BINARY,
-        "It holds binary records, such as Avro or Protobuf. Their text is searched, but not their numbers, such as a key.");
+        "It holds binary records, such as Avro, Protobuf or pickles. Their text is searched, but not their numbers, such as a key.");
   }
 
   static NotChecked images(String column) {

@@ -20,8 +20,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices the columns that a sweep reads in vain, because they hold images or encrypted values. It
- * looks at the start of every binary value, and closely at only a column's first few.
+ * Notices the columns that a sweep reads in vain, because they hold images, encrypted values or
+ * binary records. It looks at the start of every binary value, and closely at only a column's first
+ * few.
  */
 final class OpaqueColumns {
   private static final int SAMPLES = 4;
@@ -37,6 +38,11 @@ final class OpaqueColumns {
   private static final Pattern ENVELOPE =
       Pattern.compile(
           "-----BEGIN PGP MESSAGE|gAAAAA|U2FsdGVkX1|Salted__|vault:v\\d|\\{\"p\": ?\"|eyJpdiI6");
+
+  /** An object in Python's pickle, Ruby's Marshal or Java's serialization. */
+  private static final Pattern SERIALIZED =
+      Pattern.compile(
+          "\\x80[\\x02\\x03][}\\](c][q\\w]|\\x80[\\x04\\x05]\\x95(?s:.{4})\\x00{4}|\\x04\\x08(\\{(?s:.)[I:\"]|[oC]:)|\\xac\\xed\\x00\\x05");
 
   private static final Pattern NAMED_ENCRYPTED =
       Pattern.compile("(?i)encrypt|cipher|(^|_)enc(_|$)");
@@ -77,6 +83,9 @@ final class OpaqueColumns {
       String bytes = value instanceof String text ? decoded(text, head) : head;
       if (head.startsWith("data:image/") || Images.isImage(bytes)) {
         return Optional.of(NotChecked.images(table + "." + name));
+      }
+      if (SERIALIZED.matcher(bytes).lookingAt()) {
+        return Optional.of(NotChecked.binary(table + "." + name));
       }
       if (sample && ENVELOPE.matcher(head).lookingAt()) {
         return Optional.of(NotChecked.encrypted(table + "." + name));

@@ -23,6 +23,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 class OpaqueColumnsTest {
   private static final byte[] JPEG = HexFormat.of().parseHex("ffd8ffe000104a464946000101000001");
 
+  /** Python's <code>{'user_id': 7}</code>. */
+  private static final byte[] PICKLE =
+      HexFormat.of().parseHex("80049511000000000000007d948c07757365725f6964944b07732e");
+
   static Stream<Arguments> columns() {
     return Stream.of(
         column("photo", Kind.IMAGES, row -> JPEG),
@@ -40,6 +44,9 @@ class OpaqueColumnsTest {
             row -> HexFormat.of().formatHex(random(row, 32 + row % 2 * 16))),
         column("encrypted_ssn", Kind.ENCRYPTED, row -> random(row, 32)),
         column("fernet", Kind.ENCRYPTED, row -> "gAAAAAB" + base64(random(row, 60))),
+        column("pickle", Kind.BINARY, row -> PICKLE),
+        column("base64_pickle", Kind.BINARY, row -> base64(PICKLE)),
+        column("marshal", Kind.BINARY, row -> "BAh7BkkiDHVzZXJfaWQGOgZFRmkM"),
         column("digest", null, row -> random(row, 32)),
         column("token", null, row -> HexFormat.of().formatHex(random(row, 20))),
         column("prose", null, OpaqueColumnsTest::text),
