@@ -117,6 +117,17 @@ public final class Reviewer {
           subject,
           references(referred.references()));
     }
+    if (claim instanceof PeopleSurvey.ThroughTable through) {
+      return yes(
+          "It identifies whoever has the row of %s. Deleting any such row opens an erasure, which looks for it everywhere."
+              .formatted(through.key().table()),
+          through.name(),
+          new YamlText()
+              .line("table: " + YamlText.text(through.key().table().text()))
+              .line("key: " + YamlText.text(through.key().column()))
+              .line("identifiers: {}")
+              .line("references: [" + ReferenceLines.line(through.reference()) + "]"));
+    }
     if (claim instanceof PeopleSurvey.CopyOf copy) {
       return yes(
           "It only copies an identifier of subject " + subject + ".",

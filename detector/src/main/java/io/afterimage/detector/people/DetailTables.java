@@ -55,11 +55,13 @@ final class DetailTables {
         .findFirst();
   }
 
+  boolean isSubjects(TableShape table) {
+    return subjects.stream().anyMatch(subject -> subject.table().matches(table.toString()));
+  }
+
   boolean includes(TableShape table) {
-    if (subjects.stream().anyMatch(subject -> subject.table().matches(table.toString()))) {
-      return true;
-    }
-    return referring.contains(table.name())
+    return isSubjects(table)
+        || referring.contains(table.name())
         || table.columns().stream()
             .anyMatch(column -> kindColumnOf(table, column.name()).isPresent())
         || subjects.stream().anyMatch(subject -> refersTo(subject, table));

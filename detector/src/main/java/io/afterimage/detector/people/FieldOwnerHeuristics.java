@@ -102,7 +102,8 @@ final class FieldOwnerHeuristics {
 
   /** The field as the file would declare it, if it is taken to be the person's. */
   Identifier identifierOf(PersonalField field) {
-    return new Identifier(field.columns(), field.trait().kind, !mayBeOthers(field));
+    return new Identifier(
+        field.columns(), field.trait().kind, field.identifier().sure() && !mayBeOthers(field));
   }
 
   /** Whether some people will have put somebody else's contact there, and no name shows who. */

@@ -18,9 +18,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,8 +66,16 @@ final class OpenColumns {
             Iterables.filter(questions, question -> question.bearing == Bearing.NAMED),
             this::sought);
     Map<Sought, String> copies = elsewhere.copies(List.copyOf(named.values()));
-    return questions.stream()
-        .map(question -> uncovered(question, copies.get(named.get(question))))
+    // The fields of one column's documents have one answer, so the weightiest stands for them all.
+    Map<List<?>, PeopleSurvey.Uncovered> byColumn = new LinkedHashMap<>();
+    for (Question question : questions) {
+      PeopleSurvey.Uncovered column = uncovered(question, copies.get(named.get(question)));
+      byColumn.merge(
+          List.of(column.name(), column.where()),
+          column,
+          BinaryOperator.maxBy(Comparator.comparing(PeopleSurvey.Uncovered::bearing)));
+    }
+    return byColumn.values().stream()
         .sorted(Comparator.comparing(column -> column.table().toString()))
         .toList();
   }
@@ -169,6 +179,26 @@ final class OpenColumns {
     add(table, field, more, bearing(field, owners), claims.stream().limit(MOST_CLAIMS).toList());
   }
 
+  /** For a code whose row leads to people only through other tables. */
+  void addDistant(Sample sample, PersonalField code, List<DistantOwners.Route> routes) {
+    TableShape table = sample.table();
+    if (isDeclared(table, code) || !hasNewValues(code.values(sample))) {
+      return;
+    }
+    routes.stream()
+        .filter(route -> route.mayOwn(code) && !ignores(route.subject(), table, code))
+        .findFirst()
+        .ifPresent(
+            route ->
+                questions.add(
+                    new Question(
+                        new Place(table, code),
+                        "; its rows are tied to %s through %s"
+                            .formatted(route.subject().table(), route.step().otherName()),
+                        Bearing.NAMED,
+                        List.of(route.claim(code, ownership.subjects().keySet())))));
+  }
+
   private Bearing bearing(PersonalField field, List<OwnerLink> owners) {
     if (field.trait().isCode()) {
       return owners.stream().allMatch(owner -> isCleared(field, owner))
@@ -262,6 +292,7 @@ final class OpenColumns {
                     reference.column().table().matches(table.name()) && takesIn(reference, field))
             .flatMap(reference -> reference.identifiers().stream());
     return Stream.concat(own, referred)
+        .filter(identifier -> field.inside() == null || identifier.kind() == field.trait().kind)
         .flatMap(identifier -> identifier.columns().stream())
         .anyMatch(field.columns().get(0)::equalsIgnoreCase);
   }

@@ -1,5 +1,6 @@
 package io.afterimage.detector.people;
 
+import io.afterimage.detector.subject.CodeForms;
 import io.afterimage.tracker.change.Column;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -54,11 +54,8 @@ final class OwnerLinks {
         .foreignKeys()
         .forEach(key -> foreignKeys.put(List.of(key.table().toString(), key.column()), key));
     for (TableShape table : samples.tables()) {
-      List<String> nouns = Words.nouns(table);
-      firstWords.add(Iterables.getFirst(nouns, ""));
-      for (int first = 0; first < nouns.size(); first++) {
-        tableNouns.add(String.join("_", nouns.subList(first, nouns.size())));
-      }
+      firstWords.add(Iterables.getFirst(Words.nouns(table), ""));
+      tableNouns.addAll(Words.endings(table));
     }
   }
 
@@ -100,6 +97,15 @@ final class OwnerLinks {
               return kinds.isEmpty() ? through(sample, column, fields).stream() : kinds.stream();
             })
         .sorted(Comparator.comparing(link -> !link.named()))
+        .toList();
+  }
+
+  /** The key of a declared subject's own rows, as a link to them. */
+  List<OwnerLink> ofOwnRows(Sample sample) {
+    return declared.stream()
+        .filter(people -> people.table().equals(sample.table()))
+        .filter(people -> sample.table().indexOf(people.key()) >= 0)
+        .map(people -> link(sample, sample.table().indexOf(people.key()), people))
         .toList();
   }
 
@@ -248,7 +254,7 @@ final class OwnerLinks {
     return new OwnerLink(sample, column, target, named, Map.of(), people);
   }
 
-  private static Set<String> keysIn(Sample sample, int column) {
+  static Set<String> keysIn(Sample sample, int column) {
     return sample.rows().stream()
         .filter(row -> !CellValues.isEmpty(row.get(column)))
         .map(row -> requireNonNull(row.text(column)))
@@ -283,7 +289,7 @@ final class OwnerLinks {
     return people.declared != null && people.declared.ignores(column);
   }
 
-  private static String schemaOf(TableShape table) {
+  static String schemaOf(TableShape table) {
     return table.name().source() + "." + table.name().schema();
   }
 }

@@ -2,6 +2,7 @@ package io.afterimage.detector.people;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.rules.ColumnName;
 import io.afterimage.rules.Identifier;
 import io.afterimage.rules.Ownership;
 import io.afterimage.rules.Reference;
@@ -94,6 +95,16 @@ public record PeopleSurvey(
    * @param likely whether they are fit to be drafted
    */
   public record ReferredIdentifier(String subject, List<Reference> references, boolean likely)
+      implements Claim {}
+
+  /**
+   * It belongs to the rows of a table between it and the subject's. No reference reaches that far,
+   * so the table becomes a subject of its own.
+   *
+   * @param name that of the new subject
+   * @param key its table and key
+   */
+  public record ThroughTable(String subject, String name, ColumnName key, Reference reference)
       implements Claim {}
 
   /** It copies one of the subject's identifiers. */

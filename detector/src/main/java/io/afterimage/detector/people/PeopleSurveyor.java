@@ -27,6 +27,7 @@ final class PeopleSurveyor {
   private final List<String> keyless = new ArrayList<>();
   private final TableProfiler profiler;
   private final DetailTables details;
+  private final DistantOwners distant;
   private final OpenColumns open;
 
   PeopleSurveyor(Samples samples, Ownership ownership) {
@@ -35,6 +36,7 @@ final class PeopleSurveyor {
     links = new OwnerLinks(samples);
     profiler = new TableProfiler(samples, ownership, links);
     details = new DetailTables(ownership, samples.foreignKeys());
+    distant = new DistantOwners(samples, links, details);
     open = new OpenColumns(ownership, details, known::isSought);
   }
 
@@ -69,7 +71,7 @@ final class PeopleSurveyor {
   }
 
   private boolean findsAnyInDetails() {
-    read(samples.tables().stream().filter(details::includes).toList());
+    read(samples.tables().stream().filter(distant::mayReachPeople).toList());
     return open.concernsVerdicts();
   }
 
@@ -192,7 +194,13 @@ final class PeopleSurveyor {
         unlikely.add(found);
       }
     } else {
-      profile.fieldsBeside(owners).forEach(field -> open.addRemaining(sample, field, owners));
+      List<PersonalField> fields = profile.fieldsBeside(owners);
+      fields.forEach(field -> open.addRemaining(sample, field, owners));
+      List<PersonalField> codes = fields.stream().filter(field -> field.trait().isCode()).toList();
+      if (owners.isEmpty() && !codes.isEmpty()) {
+        List<DistantOwners.Route> routes = distant.from(sample);
+        codes.forEach(code -> open.addDistant(sample, code, routes));
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package io.afterimage.detector.people;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.detector.subject.DocumentCodes;
 import io.afterimage.rules.Identifier;
 import io.afterimage.rules.Plural;
 import io.afterimage.tracker.change.Row;
@@ -17,15 +18,32 @@ import org.jspecify.annotations.Nullable;
  *
  * @param where in key-value rows, the key's column and the key; else empty. A name in two rows has
  *     both keys, joined by {@code +}, and the values of the first
+ * @param inside the field of the column's documents that has the values, if they are not the whole
+ *     column's. Never printed
  * @param filled how many sampled rows have a value
  * @param distinct how many of those values differ
  */
 record PersonalField(
-    List<String> columns, Trait trait, Map<String, String> where, int filled, int distinct) {
+    List<String> columns,
+    Trait trait,
+    Map<String, String> where,
+    @Nullable String inside,
+    int filled,
+    int distinct) {
   static PersonalField of(
       Sample sample, List<String> columns, Trait trait, Map<String, String> where) {
-    List<String> values = new PersonalField(columns, trait, where, 0, 0).values(sample);
-    return new PersonalField(columns, trait, where, values.size(), Set.copyOf(values).size());
+    return new PersonalField(columns, trait, where, null, 0, 0).countedIn(sample);
+  }
+
+  /** One field of this column's documents. */
+  PersonalField inside(String name, Sample sample) {
+    return new PersonalField(columns, trait, where, name, 0, 0).countedIn(sample);
+  }
+
+  private PersonalField countedIn(Sample sample) {
+    List<String> values = values(sample);
+    return new PersonalField(
+        columns, trait, where, inside, values.size(), Set.copyOf(values).size());
   }
 
   /** The row's value, fit for comparing; null if it has none. */
@@ -40,6 +58,9 @@ record PersonalField(
             .map(column -> Sample.text(row, table.indexOf(column)))
             .filter(Objects::nonNull)
             .collect(joining(" "));
+    if (inside != null) {
+      text = DocumentCodes.in(text).get(inside).stream().findFirst().orElse("");
+    }
     return !text.isEmpty() && trait.admits(text) ? trait.comparable(text) : null;
   }
 
@@ -64,8 +85,14 @@ record PersonalField(
     return filled < 4 || distinct * 4 > filled;
   }
 
+  /** The file names a whole column, whose documents may hold other things' codes too. */
   Identifier identifier() {
-    return new Identifier(columns, trait.kind);
+    return new Identifier(columns, trait.kind, inside == null);
+  }
+
+  /** Whether one value in five is a repeat at most. */
+  boolean differsByRow() {
+    return distinct * 5 >= filled * 4;
   }
 
   /** What the sample showed, with no value in it. */

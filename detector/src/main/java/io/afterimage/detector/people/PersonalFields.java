@@ -113,6 +113,7 @@ final class PersonalFields {
                     Trait.GIVEN_NAME,
                     Map.copyOf(
                         Maps.transformValues(field.where(), key -> key + "+" + family.label())),
+                    null,
                     field.filled(),
                     field.distinct()));
   }

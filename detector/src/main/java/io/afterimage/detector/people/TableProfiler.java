@@ -125,8 +125,16 @@ final class TableProfiler {
     TableShape table = profile.table();
     Subject declared = declaredIn(table);
     String key = declared == null ? requireNonNull(profile.key()) : declared.key();
+    List<PersonalField> inside =
+        profile.codes().stream()
+            .filter(code -> code.inside() != null && code.differsByRow())
+            .toList();
     List<PersonalField> others =
-        OtherColumns.in(sample, key, column -> links.foreignKey(table, column).isPresent());
+        new ArrayList<>(
+            OtherColumns.in(sample, key, column -> links.foreignKey(table, column).isPresent()));
+    others.removeIf(
+        field -> inside.stream().anyMatch(code -> code.columns().equals(field.columns())));
+    others.addAll(inside);
     return new PeopleTable(profile, sample, declared, notDisowned(table, others));
   }
 

@@ -37,6 +37,8 @@ enum Trait {
   /** This and the rest are what {@link OtherColumns} and {@link ChildCodes} find by elimination. */
   CODE(IdentifierKind.TOKEN, "codes such as card numbers", "(?!)"),
   OTHER_CODE(IdentifierKind.TOKEN, "codes that differ from person to person", "(?!)"),
+  CODE_IN_DOCUMENT(
+      IdentifierKind.TOKEN, "documents with codes that differ from person to person", "(?!)"),
   OTHER_TEXT(IdentifierKind.NAME, "text that differs from person to person", "(?!)");
 
   private static final int LONGEST = 320;
@@ -98,7 +100,7 @@ enum Trait {
         && switch (this) {
           case EMAIL -> isEmail(value);
           case PHONE -> WRITTEN_PHONE.matcher(value).matches();
-          case TOKEN, EMAIL_IN_JSON, CODE, OTHER_CODE -> true;
+          case TOKEN, EMAIL_IN_JSON, CODE, OTHER_CODE, CODE_IN_DOCUMENT -> true;
           case STREET ->
               hasLetter(value) && (value.contains(" ") || !CharMatcher.ascii().matchesAllOf(value));
           default -> hasLetter(value);

@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import com.google.i18n.phonenumbers.PhoneNumberUtil;
+import io.afterimage.detector.subject.CodeForms;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.TableShape;
 import java.util.HashMap;

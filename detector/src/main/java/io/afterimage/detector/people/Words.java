@@ -7,6 +7,7 @@ import io.afterimage.detector.subject.NameHeuristics;
 import io.afterimage.tracker.change.TableShape;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** What the names of tables and columns suggest. */
 final class Words {
@@ -25,6 +26,14 @@ final class Words {
   /** The words of a table's name, each in the singular. */
   static List<String> nouns(TableShape table) {
     return PARTS.splitToStream(of(table.name().table())).map(NameHeuristics::singular).toList();
+  }
+
+  /** What a column may call the table: {@code shop_order} or {@code order}. */
+  static List<String> endings(TableShape table) {
+    List<String> nouns = nouns(table);
+    return IntStream.range(0, nouns.size())
+        .mapToObj(first -> String.join("_", nouns.subList(first, nouns.size())))
+        .toList();
   }
 
   static boolean isPerson(String noun) {

@@ -8,6 +8,7 @@ import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /** Where one table keeps one of a subject's identifiers. */
 public record IdentifierColumns(Subject subject, Identifier identifier, List<Integer> columns) {
@@ -25,7 +26,7 @@ public record IdentifierColumns(Subject subject, Identifier identifier, List<Int
         .toList();
   }
 
-  /** The row's values of it: none if it is cleared, several in an array or a JSON object. */
+  /** The row's values of it: none if it is cleared, several in an array or a document. */
   public List<String> values(Row row) {
     if (columns.size() == 1 && row.get(columns.get(0)) instanceof List<?> elements) {
       return elements.stream()
@@ -46,6 +47,15 @@ public record IdentifierColumns(Subject subject, Identifier identifier, List<Int
     String value = joined.toString();
     if (identifier.kind() == IdentifierKind.EMAIL && value.startsWith("{")) {
       return CellValues.emailsIn(value);
+    }
+    if (identifier.kind() == IdentifierKind.TOKEN && DocumentCodes.isDocument(value)) {
+      List<String> inside =
+          Stream.concat(
+                  DocumentCodes.in(value).values().stream(), CellValues.emailsIn(value).stream())
+              .toList();
+      if (!inside.isEmpty()) {
+        return inside;
+      }
     }
     return CellValues.isCleared(subject, value) ? List.of() : List.of(value);
   }

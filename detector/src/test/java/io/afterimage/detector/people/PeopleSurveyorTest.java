@@ -251,6 +251,21 @@ class PeopleSurveyorTest {
           meta(id, user_id=key, k=tax_no/color/theme, v=SSN/red/dark) | '' | meta.v?
           orders(id=NINE_DIGITS, user_id=key, sku=SKU, total=NINE_DIGITS, at=EPOCH, stamp=STAMP, ip=IP, sha=HASH, parcel_id=NINE_DIGITS) parcels(id) | '' | ''
           products(id, code=CARD) | '' | ''
+          users(id, email=EMAIL, extra=CARD_JSON) | '' | users.extra?
+          users(id, email=EMAIL, extra=CARD_JSON) lost_property(id, what=FORMER_CARD) | '' | users.extra!
+          users(id, email=EMAIL, a=CARD_PHP, b=CARD_YAML, c=CARD_XML, d=NO_CODE_JSON) | '' | users.a? users.b? users.c?
+          kyc(id, user_id=key, data=CARD_PHP, log=NO_CODE_JSON) | '' | kyc.data?
+          kyc(id, user_id=key, data=CARD_JSON) | , references: [{column: db.s.kyc.user_id, identifiers: {data: token}}] | ''
+          kyc(id, user_id=key, data=TRAITS) | , references: [{column: db.s.kyc.user_id, identifiers: {data: email}}] | kyc.data?
+          meta(id, user_id=key, k=billing/color/theme, v=CARD_PHP/red/dark) | '' | meta.v?
+          wallets(id, user_id=key) cards(id, wallet_id=key, number=CARD/CARD2) | '' | cards.number?
+          wallets(id, holder>users) cards(id, place>wallets, number=CARD) swipes(id, card=CARD) | '' | cards.number!
+          wallets(id, user_id=key) pockets(id, wallet_id=key) cards(id, pocket_id=key, data=CARD_JSON) | '' | cards.data?
+          holdings(id, user_id=key, card_id=key) cards(id, number=CARD) | '' | cards.number?
+          users(id, email=EMAIL, check_id=key) checks(id, number=SSN) | '' | checks.number?
+          users(id, email=EMAIL, firm_id=1) firms(id, number=SSN) | '' | ''
+          orders(id, user_id=key) lines(id, order_id=key, sku=SKU) | '' | ''
+          shelves(id) boxes(id, shelf_id=key, code=CARD) | '' | ''
           """)
   void asksAboutValuesThatNoErasureLooksFor(String tables, String rules, String expected) {
     String all = tables.startsWith("users") ? tables : USERS + tables;

@@ -116,6 +116,18 @@ final class TableSet implements Samples {
       case "KIN" -> GIVEN.get((person + 5) % PEOPLE) + " " + family;
       case "CARD" -> "CRG-" + (480_000 + person * 371);
       case "CARD_JSON" -> "{\"card\": \"" + value("CARD", person, row) + "\"}";
+      case "CARD_PHP" ->
+          "a:2:{s:4:\"plan\";s:8:\"PL-20240\";s:3:\"tax\";i:"
+              + value("NINE_DIGITS", person, row)
+              + ";}";
+      case "CARD_YAML" -> "---\ncards:\n- " + value("CARD", person, row) + "\n";
+      case "CARD_XML" -> "<kyc><iban>" + value("IBAN", person, row) + "</iban></kyc>";
+      case "TRAITS" ->
+          "{\"mail\": \"%s\", \"ssn\": \"%s\"}"
+              .formatted(value("EMAIL", person, row), value("SSN", person, row));
+      case "NO_CODE_JSON" ->
+          "{\"at\": \"2024-01-02T12:30:%d.123Z\", \"total\": %d, \"user_id\": %2$d, \"terms\": \"TOS-20240\"}"
+              .formatted(10 + person, 5_000_000 + person);
       case "ONE_CARD" -> person == 0 ? value("CARD", 0, row) : "none";
       case "ONE_OWN_CARD" -> person == 0 ? value("CARD", 0, row) : "";
       case "CARD2" -> "CRG-" + (590_000 + person * 371);

@@ -1,4 +1,4 @@
-package io.afterimage.detector.people;
+package io.afterimage.detector.subject;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.net.InetAddresses;
@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** What the form of one value says about whether it is a card's, a tax or an id number. */
-final class CodeForms {
+public final class CodeForms {
   /** A number that is shorter could be any count or key, so it cannot be looked for. */
   private static final int SHORTEST = 7;
 
@@ -34,23 +34,23 @@ final class CodeForms {
 
   private CodeForms() {}
 
-  static boolean isSomethingElse(String value) {
+  public static boolean isSomethingElse(String value) {
     return SOMETHING_ELSE.matcher(value).matches();
   }
 
-  static boolean isDigits(String value) {
+  public static boolean isDigits(String value) {
     return DIGITS.matchesAllOf(value);
   }
 
   /** Any code, also one that only programs use. */
-  static boolean isCode(String value) {
+  public static boolean isCode(String value) {
     return value.length() >= SHORTEST
         && DIGITS.matchesAnyOf(value)
         && (!value.contains(" ") || isCardNumber(value));
   }
 
   /** As {@code CRG-480371} is. */
-  static boolean isCardNumber(String value) {
+  public static boolean isCardNumber(String value) {
     boolean letters = value.chars().anyMatch(Character::isLetter);
     return value.length() <= LONGEST_CARD
         && !value.contains(".")
@@ -59,7 +59,7 @@ final class CodeForms {
   }
 
   /** Whether it could be printed for a person to read: a card number, or any code in capitals. */
-  static boolean isIssued(String value) {
+  public static boolean isIssued(String value) {
     return isGrouped(value)
         && (isCardNumber(value)
             || (value.chars().noneMatch(Character::isLowerCase)
@@ -69,7 +69,7 @@ final class CodeForms {
   /**
    * What others of its series look like, as {@code crg-000000}; empty where chance could give that.
    */
-  static Optional<String> shapeOf(String value) {
+  public static Optional<String> shapeOf(String value) {
     return DIGITS.countIn(value) >= (isDigits(value) ? UNMISTAKABLE_DIGITS : FEWEST_DIGITS)
             && isGrouped(value)
         ? Optional.of(DIGITS.replaceFrom(value, '0'))
