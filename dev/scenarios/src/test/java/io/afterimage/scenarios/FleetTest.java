@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.afterimage.core.state.FleetLeaseTable;
 import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.Login;
 import io.afterimage.testservers.ProcessOutput;
@@ -26,6 +25,14 @@ import org.junit.jupiter.api.Test;
 /** Two daemons on one state. The peer starts first, so at first it has every duty. */
 @Tag("long")
 class FleetTest {
+  /** The writing session of each running daemon holds an advisory lock of this class. */
+  private static final String DAEMONS =
+      """
+      SELECT count(*) FROM pg_locks JOIN pg_database ON database = pg_database.oid
+      WHERE locktype = 'advisory' AND classid = 1097233509 AND objsubid = 2 AND granted
+        AND datname = current_database()
+      """;
+
   private final KafkaDeployment deployment = new KafkaDeployment(2);
   private final PeerDaemon peer = deployment.peers().get(0);
 
@@ -62,11 +69,7 @@ class FleetTest {
           Engine.valueOf(awaitOneSourceEach().toUpperCase(Locale.ROOT)));
       signal("STOP");
       try {
-        eventually()
-            .until(
-                () ->
-                    deployment.state().number("SELECT count(*) FROM " + FleetLeaseTable.DAEMONS)
-                        == 1);
+        eventually().until(() -> deployment.state().number(DAEMONS) == 1);
         deployment.catchUp();
         traffic.stop();
         deployment.webhook().up();

@@ -76,6 +76,8 @@ DECLARE
     WHEN current_setting('max_slot_wal_keep_size') = '-1' AND NOT current_setting('afterimage.allow_unbounded_wal')::boolean
       THEN 'it could fill the disk, since max_slot_wal_keep_size is unlimited' END;
 BEGIN
+  -- A transaction that has written can make no slot, and a driver may send the whole script as one.
+  COMMIT;
   IF EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = slot) THEN
     RETURN;
   ELSIF reason IS NULL THEN
