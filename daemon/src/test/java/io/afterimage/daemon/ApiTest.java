@@ -326,6 +326,21 @@ class ApiTest {
   }
 
   @Test
+  void aHugeOwnershipTextIsRefusedWithItsLimit() {
+    String text = "ignore_columns: [" + "a,".repeat(3 << 20) + "]";
+
+    HttpResponse<String> reply =
+        send(
+            "POST",
+            "/api/v1/check",
+            TestInstallation.READER,
+            Json.write(Map.of("ownership", text)));
+
+    assertThat(reply.body()).contains("300,000 keys and values");
+    assertThat(get("/healthz").has("status")).isTrue();
+  }
+
+  @Test
   void metricsNameNoTableOrWriterAndCoverTheExampleRules() throws IOException {
     String metrics = metrics();
     assertThat(metrics)

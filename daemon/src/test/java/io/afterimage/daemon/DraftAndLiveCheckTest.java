@@ -237,6 +237,25 @@ class DraftAndLiveCheckTest {
   }
 
   @Test
+  @Order(3)
+  void aReferenceThroughTheSubjectsOwnColumnPassesTheCheck() {
+    String file =
+        proposed(
+            """
+            subjects:
+              user:
+                table: accounts.public.users
+                key: id
+                identifiers: {email: email}
+                references:
+                  - {column: accounts.public.newsletters.id, via: accounts.public.users.email_count}
+            """);
+
+    assertThat(site.cli("check", "--strict", file).orThrow().out()).contains("1 subject");
+    assertThat(gate(file).get("warnings").toString()).doesNotContain("newsletters", "email_count");
+  }
+
+  @Test
   @Order(4)
   void widensARegistrationThatWasOutgrown() {
     site.database.execute(content, "UPDATE users SET last_name = 'x' WHERE id = 1");

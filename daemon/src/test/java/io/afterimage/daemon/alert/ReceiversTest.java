@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReceiversTest {
   private static final String MARKUP =
@@ -151,6 +153,26 @@ class ReceiversTest {
               next -> assertThat(next).contains("shop.content.posts"));
       assertThat(fixture.status("default").dropped()).isEqualTo(1);
     }
+  }
+
+  /** {@link RefusalsTest} shows when each result gives a message up. */
+  @ParameterizedTest
+  @CsvSource({
+    "feishu,   code,    11232,  FAILED",
+    "feishu,   code,    19024,  FAILED",
+    "feishu,   code,    9499,   UNEXPLAINED",
+    "wecom,    errcode, 45009,  FAILED",
+    "wecom,    errcode, 40058,  UNEXPLAINED",
+    "dingtalk, errcode, 430101, REFUSED",
+    "dingtalk, errcode, 430104, REFUSED",
+    "dingtalk, errcode, 400105, UNEXPLAINED"
+  })
+  void onlyACodeThatIsKnownToSpareTheMessageIsRetriedForEver(
+      String type, String field, int code, DeliveryOutcome.Result result)
+      throws InterruptedException {
+    service.follow(request -> ServiceRules.coded(field, code));
+
+    assertThat(trial("type: " + type).result()).isEqualTo(result);
   }
 
   @Test
