@@ -15,6 +15,9 @@ public final class WatchedDatabase {
   /** How the names of marker tables begin. */
   public static final String MARKER = "harness_marker_";
 
+  /** Above every test's keys, so that a marker is never taken for a person's row. */
+  private static final long FIRST_ID = 900_000_000_000_000_000L;
+
   private final String name;
   private final String markerTable;
   private final TestDatabase database;
@@ -77,7 +80,8 @@ public final class WatchedDatabase {
             markerConnection = database.connect(markerLogin);
           }
           try (Statement statement = markerConnection.createStatement()) {
-            statement.execute("INSERT INTO " + markerTable + " VALUES (" + (markers + 1) + ")");
+            statement.execute(
+                "INSERT INTO " + markerTable + " VALUES (" + (FIRST_ID + markers) + ")");
           }
           return ++markers;
         });
