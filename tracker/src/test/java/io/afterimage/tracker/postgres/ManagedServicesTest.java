@@ -3,6 +3,7 @@ package io.afterimage.tracker.postgres;
 import static com.google.common.collect.ObjectArrays.concat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -154,6 +155,13 @@ class ManagedServicesTest extends DbaCases {
           "GRANT " + watched.app.name() + " TO " + dba.name(),
           "ALTER ROLE " + watched.reader.name() + " REPLICATION");
       watched.database.pipe(dba, watched.source.setupSql()).orThrow();
+      dump(watched);
+      assertThatThrownBy(() -> restore(watched, watched.database, "--clean", "-x"))
+          .hasMessageContaining("must be owner");
+      assertThatThrownBy(
+              () -> watched.database.execute("ALTER EXTENSION plpgsql ADD PUBLICATION afterimage"))
+          .hasStackTraceContaining("cannot add an object of this type");
+
       dump(watched, "--no-publications", "-N", "afterimage");
       restore(watched, copy, "-O", "-x");
       copy.execute(watched.app, UPDATES);

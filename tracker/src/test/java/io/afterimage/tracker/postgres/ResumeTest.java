@@ -89,6 +89,8 @@ class ResumeTest extends OnPostgres {
       watched.stop();
       watched.start();
       WatchedPostgres.eventually(() -> assertThat(watched.gaps()).contains("publication_replaced"));
+      // The gap may be the stopped stream's, and the new one may have yet to make its slot.
+      watched.awaitStreaming();
       watched.write("INSERT INTO notes VALUES (2)");
       assertThat(watched.takeWrites()).containsExactly("insert notes");
     }
