@@ -52,7 +52,7 @@ public final class RowInspector {
 
   private final RowMatchEvaluator evaluator;
   private final UndecidedKeys undecided;
-  private final Map<Object, Searched> searchedAhead = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Searched> searchedAhead = new IdentityHashMap<>();
 
   RowInspector(
       ErasureIndex index,
