@@ -58,7 +58,8 @@ public record Periods(Rulebook rulebook, Duration reloadWindow) {
     return erasure.opening().at() + reloadWindow.toMillis();
   }
 
-  private boolean mayBeReload(Erasure erasure) {
+  /** Whether nobody has confirmed that the person is really leaving. */
+  public boolean mayBeReload(Erasure erasure) {
     return !erasure.isRequested() && !erasure.details.graceEnded && !reloadWindow.isZero();
   }
 

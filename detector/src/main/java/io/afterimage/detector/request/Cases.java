@@ -92,7 +92,7 @@ public final class Cases {
     if (one != null) {
       one.released = one.released == 0 ? 0 : release(transaction, erasure);
       one.tableUnread = !one.awaitsApproval && reloads.applyTo(erasure);
-      one.due = one.closed == 0 ? 0 : one.due;
+      one.due = one.closed == 0 || one.tableUnread ? 0 : one.due;
       CaseTable.update(transaction, one);
     }
     editor.recheckGates(erasure);
@@ -143,7 +143,7 @@ public final class Cases {
     List<Erasure> erasures =
         numbers.stream().map(lifecycle.index()::get).flatMap(Optional::stream).toList();
     BlockerReader.Reading reading = blockers.read(erasures.stream());
-    Map<String, ReloadCheck.Reading> tables = reloads.read(erasures);
+    Map<String, ReloadCheck.Reading> tables = reloads.read(erasures, state.millis());
     lifecycle.edit(
         editor -> numbers.forEach(number -> review(editor, number, reading, tables, toSearch)));
   }
@@ -157,7 +157,14 @@ public final class Cases {
     Transaction transaction = editor.transaction();
     Erasure erasure = editor.get(number).orElseThrow();
     ErasureCase one = CaseTable.get(transaction.sql(), number).orElse(null);
-    if (one == null || one.closed != 0) {
+    if (one == null) {
+      return;
+    }
+    if (one.closed != 0) {
+      // It was clean before its key could be exported.
+      long again = reloads.apply(editor, erasure, one, tables, toSearch);
+      one.due = one.tableUnread ? again : ErasureCase.NEVER;
+      CaseTable.update(transaction, one);
       return;
     }
     long deadline = one.deadline;
@@ -181,8 +188,10 @@ public final class Cases {
     one.released = erasure.stage() == Stage.PENDING ? 0 : release(transaction, erasure);
     one.due = deadlines.review(transaction, erasure, one);
     one.tableUnread = !one.awaitsApproval && reloads.applyTo(erasure);
-    if (blockers.applyTo(erasure) || one.tableUnread) {
+    if (blockers.applyTo(erasure)) {
       one.due = 0;
+    } else if (one.tableUnread) {
+      one.due = Math.min(one.due, reloads.dueAt(erasure));
     }
     CaseTable.insert(transaction, one);
   }
@@ -203,7 +212,7 @@ public final class Cases {
       deadlines.close(transaction, erasure, one);
       one.awaitsApproval = false;
       one.blockedBy = List.of();
-      one.due = ErasureCase.NEVER;
+      one.due = one.tableUnread ? reloads.dueAt(erasure) : ErasureCase.NEVER;
     }
     CaseTable.update(transaction, one);
   }

@@ -79,6 +79,11 @@ public final class ErasureCase {
     return (closed > 0 ? closed : now) > deadline;
   }
 
+  /** Whether its key must not be given out yet, since the person may live on under another. */
+  public boolean awaitsReloadCheck() {
+    return tableUnread;
+  }
+
   public boolean awaitsApproval() {
     return awaitsApproval;
   }

@@ -23,7 +23,6 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
@@ -31,10 +30,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks at the subject's table before an erasure that only a delete or a mark has opened starts. If
- * it is empty, a reload may have stalled halfway, so that is a mass delete however few have left.
- * Otherwise it is searched for those who live on under a new key. It first waits until the stream
- * has shown the whole window, since no reading finds a row that has come and gone again.
+ * Looks at the subject's table before the key of an erasure that only a delete or a mark has opened
+ * is given out: before it starts, or where no service takes tasks, before it is exported. If the
+ * table is empty, a reload may have stalled halfway, so that is a mass delete however few have
+ * left. Otherwise it is searched for those who live on under a new key. It first waits until the
+ * stream has shown the whole window, since no reading finds a row that has come and gone again.
  */
 public final class ReloadCheck implements ErasureLifecycle.Gate {
   /** See {@link SubjectTableReader#shownUpTo}. */
@@ -44,12 +44,16 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   private static final Logger LOG = LoggerFactory.getLogger(ReloadCheck.class);
 
+  /** A read that takes less is no burden, and needs no rest. */
+  private static final Duration QUICK = Duration.ofSeconds(5);
+
   private final Rulebook rulebook;
   private final ErasureLifecycle lifecycle;
   private final SubjectTableReader reader;
   private final AccountSearch accounts;
   private final SubjectFingerprinter fingerprinter;
   private final Approvals approvals;
+  private long restUntil = System.nanoTime();
 
   public ReloadCheck(
       Rulebook rulebook,
@@ -68,7 +72,8 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   @Override
   public List<String> objections(Handle sql, Erasure erasure, ErasureState next) {
-    return isDue(erasure)
+    return holdsStart(erasure)
+            && lifecycle.graceEnd(erasure).isEmpty()
             && CaseTable.get(sql, erasure.number()).filter(one -> one.tableUnread).isPresent()
         ? List.of("The subject's table has yet to be read, to see that it is not being reloaded.")
         : List.of();
@@ -76,17 +81,26 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   boolean applyTo(Erasure erasure) {
     Subject subject = rulebook.ownership().subjects().get(erasure.subject());
-    return erasure.stage() == Stage.PENDING
+    return !erasure.stage().isOver()
         && subject != null
         && erasure.hasLeft(subject)
         && erasure.hasOwnKey()
+        && lifecycle.periods().mayBeReload(erasure);
+  }
+
+  private boolean holdsStart(Erasure erasure) {
+    return erasure.stage() == Stage.PENDING
+        && applyTo(erasure)
         && lifecycle.periods().waitsForReload(erasure);
   }
 
   /** By subject. It reads the sources, so it runs outside any transaction. */
-  Map<String, Reading> read(List<Erasure> erasures) {
+  Map<String, Reading> read(List<Erasure> erasures, long now) {
     Set<String> due =
-        erasures.stream().filter(this::isDue).map(Erasure::subject).collect(Collectors.toSet());
+        erasures.stream()
+            .filter(one -> applyTo(one) && dueAt(one) <= now)
+            .map(Erasure::subject)
+            .collect(Collectors.toSet());
     return Map.copyOf(
         Maps.transformValues(
             Maps.filterKeys(rulebook.ownership().subjects(), due::contains),
@@ -109,18 +123,17 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
     }
     Transaction transaction = editor.transaction();
     if (applyTo(erasure)) {
-      Optional<Instant> graceEnd = lifecycle.graceEnd(erasure);
       Reading reading = readings.getOrDefault(erasure.subject(), Reading.NONE);
       long windowEnd = lifecycle.periods().endOfReloadWindow(erasure);
       long soon = Blockers.nextReading(windowEnd, Duration.ZERO, transaction.millis(), false);
-      if (graceEnd.isPresent()) {
-        return graceEnd.get().toEpochMilli();
+      if (dueAt(erasure) > transaction.millis()) {
+        return dueAt(erasure);
       } else if (reading.content == Content.UNREAD || reading.shownUpTo < windowEnd) {
         return soon;
       } else if (reading.content == Content.ROWS) {
         transaction.afterCommit(() -> toSearch.add(erasure));
         return soon;
-      } else if (!MassDeletes.REQUESTER.equals(one.requester)) {
+      } else if (holdsStart(erasure) && !MassDeletes.REQUESTER.equals(one.requester)) {
         approvals.onEmptied(transaction, erasure, one);
       }
     }
@@ -128,8 +141,14 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
     return ErasureCase.DORMANT;
   }
 
-  /** Reads each subject's table once for all of them. Where that fails, they are reviewed again. */
+  /**
+   * Reads each subject's table once for all of them, for at most a fifth of the time. Those for
+   * whom it was not read are reviewed again.
+   */
   void search(Collection<Erasure> erasures, JobContext context) {
+    if (System.nanoTime() - restUntil < 0) {
+      return;
+    }
     ListMultimap<String, Erasure> bySubject = Multimaps.index(erasures, Erasure::subject);
     for (Subject subject :
         Maps.filterKeys(rulebook.ownership().subjects(), bySubject::containsKey).values()) {
@@ -137,10 +156,14 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
       NewKeyMatcher matcher = new NewKeyMatcher(sought, fingerprinter.fingerprints());
       try {
         if (!matcher.isEmpty()) {
+          long start = System.nanoTime();
           accounts.forEachOwnRow(subject, context, matcher::add);
+          long took = System.nanoTime() - start;
+          restUntil = took < QUICK.toNanos() ? restUntil : start + 5 * took;
         }
       } catch (Problem e) {
-        LOG.warn("Erasures of subject {} cannot start yet. {}", subject.name(), e.getMessage());
+        LOG.warn(
+            "The keys of subject {} cannot be given out yet. {}", subject.name(), e.getMessage());
         continue;
       }
       lifecycle.editEach(
@@ -159,12 +182,18 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   private static void pass(ErasureEditor editor, Erasure erasure, ErasureCase one) {
     one.tableUnread = false;
+    // A job that exports from a time on must not miss a key that came late.
+    one.released = one.released == 0 ? 0 : Math.max(one.released, editor.transaction().millis());
     if (erasure.stage() == Stage.PENDING) {
       editor.recheckGates(erasure);
     }
   }
 
-  private boolean isDue(Erasure erasure) {
-    return applyTo(erasure) && lifecycle.graceEnd(erasure).isEmpty();
+  /** When its grace and its window have both ended, in epoch milliseconds. */
+  long dueAt(Erasure erasure) {
+    return lifecycle
+        .graceEnd(erasure)
+        .map(Instant::toEpochMilli)
+        .orElseGet(() -> lifecycle.periods().endOfReloadWindow(erasure));
   }
 }

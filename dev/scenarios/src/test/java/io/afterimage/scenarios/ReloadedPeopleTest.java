@@ -181,14 +181,16 @@ class ReloadedPeopleTest {
     deployment.ownership(rules(""));
     await(() -> assertThat(api.get("/api/v1/tasks?service=identity").status()).isEqualTo(404));
 
-    write("DELETE FROM offline WHERE id < 3");
-    awaitOpened("offline", 2);
-    assertThat(api.erasures("subject=offline", "state=processing")).hasSize(2);
+    write(
+        "INSERT INTO offline (id, email) SELECT 1003, email FROM offline WHERE id = 3",
+        "DELETE FROM offline WHERE id <= 3");
+    awaitOpened("offline", 3);
+    assertThat(api.erasures("subject=offline", "state=processing")).hasSize(3);
     assertThat(exported("offline")).isEmpty();
 
     write(fill("offline", 1, 1));
     clock.advance(WINDOW);
-    assertThat(exported("offline")).containsExactly("export 2");
+    await(() -> assertThat(exported("offline")).containsExactly("export 2"));
   }
 
   private String rules(String eraseVia) {

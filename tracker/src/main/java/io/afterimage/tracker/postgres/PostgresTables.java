@@ -188,6 +188,13 @@ final class PostgresTables implements TableReader {
     if (!relation.shape().key().isEmpty()) {
       return queries.scan(table, byPages ? null : cursor, rows, each);
     }
+    if (now.pages() == 0) {
+      // It is empty, or keeps its rows on other servers as Citus does, where pages order nothing.
+      var whole =
+          new SqlTable(table.from(), table.shape(), table.columns(), table.fetchSize(), List.of());
+      queries.readStored(whole, "TRUE", List.of(), each);
+      return null;
+    }
     String file = now.file() + ":";
     long first =
         byPages && cursor != null && cursor.startsWith(file)

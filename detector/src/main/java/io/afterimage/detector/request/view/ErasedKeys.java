@@ -3,6 +3,7 @@ package io.afterimage.detector.request.view;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
@@ -92,13 +93,14 @@ public final class ErasedKeys {
           .filter(erasure -> !living.contains(erasure.number()))
           .forEach(erasure -> offer.accept(erasure, range.imported()));
     }
-    Map<Release, Erasure> page = pageAfter(new Release(0, from));
+    List<Release> page = pageAfter(new Release(0, from));
     while (!page.isEmpty()) {
-      Set<Integer> living = livingAmong(page.values());
+      Map<Release, Erasure> checked = checkedAmong(page);
+      Set<Integer> living = livingAmong(checked.values());
       Maps.filterKeys(
-              page, release -> release.released() <= now && !living.contains(release.erasure()))
+              checked, release -> release.released() <= now && !living.contains(release.erasure()))
           .forEach((release, erasure) -> offer.accept(erasure, release.released()));
-      page = pageAfter(requireNonNull(Iterables.getLast(page.keySet())));
+      page = pageAfter(requireNonNull(Iterables.getLast(page)));
     }
   }
 
@@ -112,11 +114,22 @@ public final class ErasedKeys {
         .keySet();
   }
 
-  private Map<Release, Erasure> pageAfter(Release last) {
+  private List<Release> pageAfter(Release last) {
+    return state.read(sql -> CaseTable.releasesAfter(sql, last, PAGE));
+  }
+
+  /** The cases are read first, so that each erasure has the outcome of its check. */
+  private Map<Release, Erasure> checkedAmong(List<Release> page) {
     return state.read(
-        sql ->
-            Maps.toMap(
-                CaseTable.releasesAfter(sql, last, PAGE),
-                release -> lifecycle.stored(sql, release.erasure()).orElseThrow()));
+        sql -> {
+          var cases = CaseTable.getAll(sql, Lists.transform(page, Release::erasure));
+          Map<Release, Erasure> erasures =
+              Maps.toMap(page, release -> lifecycle.stored(sql, release.erasure()).orElseThrow());
+          return Maps.filterValues(
+              erasures,
+              erasure ->
+                  !requireNonNull(cases.get(erasure.number())).awaitsReloadCheck()
+                      || !lifecycle.periods().mayBeReload(erasure));
+        });
   }
 }
