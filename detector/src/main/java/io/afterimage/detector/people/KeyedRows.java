@@ -1,5 +1,7 @@
 package io.afterimage.detector.people;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.afterimage.tracker.change.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,7 +21,7 @@ final class KeyedRows {
 
   /** The same where the attributes have a table of their own, and so are numbers here. */
   private static final Pattern NUMBERED_SORT =
-      Pattern.compile("(.*_)?(attribute|field|property|type)_?id");
+      Pattern.compile(".*(attribute|field|property)(_?id)?|(.*_)?type_?id");
 
   /** A word of the application's own, which is safe to print. */
   static final Pattern CODE_WORD = Pattern.compile("[A-Za-z_][A-Za-z_.:-]{0,62}\\d?");
@@ -31,8 +33,14 @@ final class KeyedRows {
 
   KeyedRows(Sample sample) {
     this.sample = sample;
+    Set<String> kindColumns =
+        sample.columns().stream()
+            .flatMap(
+                column -> DetailTables.kindColumnOf(sample.table(), sample.nameOf(column)).stream())
+            .collect(toSet());
     for (int column : sample.columns()) {
       if (isNumberedSort(column)
+          || kindColumns.contains(sample.nameOf(column))
           || (sample.typeOf(column) == Column.Type.TEXT
               && sample.isNamed(column, SORT)
               && Trait.named(sample.nameOf(column)).orElse(Trait.LABEL) == Trait.LABEL)) {
@@ -51,7 +59,7 @@ final class KeyedRows {
       int column, BiFunction<String, List<String>, Optional<Trait>> traitOf) {
     for (Map.Entry<Integer, Map<String, Sample>> sort : sorts.entrySet()) {
       boolean numbered = isNumberedSort(sort.getKey());
-      if (numbered && !sample.isNamed(column, DetailTables.VALUE_COLUMN)) {
+      if (numbered && !holdsValues(column)) {
         continue;
       }
       List<PersonalField> keyed = new ArrayList<>();
@@ -81,6 +89,13 @@ final class KeyedRows {
       }
     }
     return List.of();
+  }
+
+  /** Whether it is named like {@code value}, or is any text in a table of {@code field_values}. */
+  private boolean holdsValues(int column) {
+    return sample.isNamed(column, DetailTables.VALUE_COLUMN)
+        || (sample.holdsText(column)
+            && DetailTables.VALUE_COLUMN.matcher(Words.noun(sample.table())).matches());
   }
 
   private boolean isNumberedSort(int column) {

@@ -44,15 +44,16 @@ final class OpenColumns {
   private final Collection<Subject> subjects;
   private final DetailTables details;
   private final Predicate<String> isKnown;
+  private final Predicate<String> isSoughtByDeclared;
   private final Set<Place> settled = new HashSet<>();
   private final List<Question> questions = new ArrayList<>();
 
-  /** {@code isKnown} tells the values that some person's erasure would look for. */
-  OpenColumns(Ownership ownership, DetailTables details, Predicate<String> isKnown) {
+  OpenColumns(Ownership ownership, DetailTables details, SampledValues known) {
     this.ownership = ownership;
     this.details = details;
     subjects = ownership.subjects().values();
-    this.isKnown = isKnown;
+    isKnown = known::isSought;
+    isSoughtByDeclared = known::isSoughtByDeclared;
   }
 
   boolean concernsVerdicts() {
@@ -105,16 +106,12 @@ final class OpenColumns {
   }
 
   /** For the fields of a declared subject's own rows. A contact among them may be anywhere. */
-  void addOwn(PeopleTable people, Sample sample) {
-    Subject subject = people.declared;
-    if (subject == null) {
-      return;
-    }
+  void addOwn(Subject subject, PeopleTable people, Sample sample) {
     TableShape table = sample.table();
     for (PersonalField field : Iterables.concat(people.own, people.unsure)) {
       if (!isDeclared(table, field)
           && !ignores(subject, table, field)
-          && hasNewValues(field.values(sample))) {
+          && hasNewValues(field.values(sample), true)) {
         Bearing bearing = field.trait().isContact() ? Bearing.HOLDS_UP : Bearing.NAMED;
         add(table, field, "", bearing, List.of(new PeopleSurvey.OwnIdentifier(subject.name())));
       }
@@ -154,7 +151,7 @@ final class OpenColumns {
         || subjects.isEmpty()
         || settled.contains(new Place(table, field))
         || isDeclared(table, field)
-        || !hasNewValues(field.values(sample))
+        || !hasNewValues(field.values(sample), !owners.isEmpty())
         || links.stream()
             .anyMatch(
                 link -> link.compare(field, isKnown).same() * FEW >= field.filled() * (FEW - 1))) {
@@ -182,7 +179,7 @@ final class OpenColumns {
   /** For a code whose row leads to people only through other tables. */
   void addDistant(Sample sample, PersonalField code, List<DistantOwners.Route> routes) {
     TableShape table = sample.table();
-    if (isDeclared(table, code) || !hasNewValues(code.values(sample))) {
+    if (isDeclared(table, code) || !hasNewValues(code.values(sample), true)) {
       return;
     }
     routes.stream()
@@ -256,8 +253,13 @@ final class OpenColumns {
             claims));
   }
 
-  private boolean hasNewValues(List<String> values) {
-    return values.stream().filter(isKnown.negate()).count() * FEW > values.size();
+  /**
+   * Values that may be a declared person's own are not explained by standing in a table that only
+   * looks like people, such as an address book. No erasure would look for them.
+   */
+  private boolean hasNewValues(List<String> values, boolean ofDeclared) {
+    Predicate<String> isCopy = ofDeclared ? isSoughtByDeclared : isKnown;
+    return values.stream().filter(isCopy.negate()).count() * FEW > values.size();
   }
 
   /** Whether the file says anything of it. */

@@ -37,7 +37,7 @@ final class PeopleSurveyor {
     profiler = new TableProfiler(samples, ownership, links);
     details = new DetailTables(ownership, samples.foreignKeys());
     distant = new DistantOwners(samples, links, details);
-    open = new OpenColumns(ownership, details, known::isSought);
+    open = new OpenColumns(ownership, details, known);
   }
 
   PeopleSurvey survey() {
@@ -91,7 +91,29 @@ final class PeopleSurveyor {
     rest.forEach(
         profile -> samples.of(profile.table()).ifPresent(sample -> takeRemainder(profile, sample)));
     for (PeopleTable found : people.values()) {
-      samples.of(found.table()).ifPresent(sample -> open.addOwn(found, sample));
+      samples.of(found.table()).ifPresent(sample -> takeOwnRows(found, sample));
+    }
+  }
+
+  /**
+   * Rows such as those of {@code contacts} may look like people and still belong to a declared
+   * subject's person. Whether they are people holds no verdict up, so their contacts are asked
+   * about.
+   */
+  private void takeOwnRows(PeopleTable found, Sample sample) {
+    if (found.declared != null) {
+      open.addOwn(found.declared, found, sample);
+      return;
+    }
+    List<PersonalField> fields = found.profile.fields();
+    List<OwnerLink> owners =
+        links.from(sample, fields).stream()
+            .filter(link -> link.named() && link.target().declared != null)
+            .toList();
+    if (!owners.isEmpty()) {
+      fields.stream()
+          .filter(field -> field.trait().isContact())
+          .forEach(field -> open.addRemaining(sample, field, owners));
     }
   }
 
@@ -120,7 +142,7 @@ final class PeopleSurveyor {
         .filter(
             field ->
                 found.declared == null || OpenColumns.isIdentifier(found.declared, table, field))
-        .forEach(field -> known.addSought(field.values(sample)));
+        .forEach(field -> known.addSought(field.values(sample), found.declared != null));
     found.own.forEach(field -> known.addOwnRows(found, field.values(sample)));
   }
 
@@ -161,8 +183,10 @@ final class PeopleSurveyor {
       if (owner != null) {
         known.addOtherRows(owner.target(), field.values(sample));
       }
-      if (owner != null || open.isIdentifier(sample.table(), field)) {
-        known.addSought(field.values(sample));
+      boolean declared = open.isIdentifier(sample.table(), field);
+      if (owner != null || declared) {
+        known.addSought(
+            field.values(sample), declared || (owner != null && owner.target().declared != null));
       }
     }
   }

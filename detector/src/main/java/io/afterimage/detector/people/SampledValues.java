@@ -8,12 +8,14 @@ import java.util.List;
 final class SampledValues {
   private static final int MOST = 1_000_000;
   private static final String IN_DETAILS = " details ";
+  private static final String OF_DECLARED = " declared ";
 
   private final BloomFilter<CharSequence> values =
       BloomFilter.create(Funnels.unencodedCharsFunnel(), MOST, 0.001);
 
-  void addSought(List<String> sought) {
-    sought.forEach(values::put);
+  /** {@code declared} is false if they are of people whom only the draft would make a subject. */
+  void addSought(List<String> sought, boolean declared) {
+    sought.forEach(value -> values.put(declared ? OF_DECLARED + value : value));
   }
 
   void addOwnRows(PeopleTable people, List<String> theirs) {
@@ -26,7 +28,12 @@ final class SampledValues {
 
   /** Whether an erasure would look for it, under the file together with the draft. */
   boolean isSought(String value) {
-    return values.mightContain(value);
+    return isSoughtByDeclared(value) || values.mightContain(value);
+  }
+
+  /** Whether the erasure of a subject that the file already has would look for it. */
+  boolean isSoughtByDeclared(String value) {
+    return values.mightContain(OF_DECLARED + value);
   }
 
   boolean isInOwnRow(PeopleTable people, String value) {

@@ -219,6 +219,16 @@ class PeopleSurveyorTest {
           extras(id, objecttype=App::User, objectid=key, content=EMAIL2) | '' | extras.content!
           extras(id, kind=user/shop, ref=key, content=EMAIL2/red) shops(id) | , references: [{column: db.s.extras.ref, where: {kind: user}}] | extras.content!
           extras(id, kind=user/shop, ref=key, content=/EMAIL2) shops(id) | , references: [{column: db.s.extras.ref, where: {kind: user}}] | extras.content
+          users(id, email=EMAIL, backup=EMAIL2) contacts(id, email=EMAIL2) | '' | users.backup!
+          senders(id, user_id>users, reply_to=EMAIL2) contacts(id, email=EMAIL2) | '' | senders.reply_to!
+          user_emails(id, user_id=key, email=EMAIL2) contacts(id, email=EMAIL2) | '' | user_emails.email!
+          cards(id, user_id=key, number=CARD) members(id, email=STRANGER, card_no=CARD) | '' | cards.number!
+          receipts(id, sent_to=EMAIL2) contacts(id, email=EMAIL2) | '' | ''
+          contacts(id, user_id>users, email=EMAIL2, phone=PHONE) | '' | contacts.email! contacts.phone!
+          customers(id, email=STRANGER, support_rep_id>users) | '' | ''
+          extras(id, objecttype=App::User/App::Bug/App::Bug, objectid=key, content=CARD/red/dark) bugs(id) | '' | extras.content?
+          fieldvalues(id, customfield=1/2/3, user_id=key, content=CARD/red/dark) | '' | fieldvalues.content?
+          fieldvalues(id, customfield=1/2/3, objecttype=App::User, objectid=key, content=EMAIL2/red/dark) | '' | fieldvalues.content!
           orders(id, user_id=key, phone=PHONE) | , references: [{column: db.s.orders.user_id, clear: [phone]}] | orders.phone
           messages(id, sender_id>users, recipient=STRANGER) | '' | messages.recipient
           waivers(user_id>users, kin_phone=PHONE) | '' | waivers.kin_phone!
