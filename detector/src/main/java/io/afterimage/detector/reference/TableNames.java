@@ -121,7 +121,17 @@ final class TableNames {
 
   /** The table that a value such as {@code invoice} or {@code App\Invoice} names. */
   Optional<TableShape> namedByKind(TableShape table, String kind) {
-    return beside(table, NameHeuristics.nounOfKind(kind).replace("_", "")).findFirst();
+    return allNamedByKind(table, kind).findFirst();
+  }
+
+  /** Whether the nearest tables that the value names are all others than the subject's. */
+  boolean kindLeadsAwayFrom(Subject subject, TableShape table, String kind) {
+    return namedByKind(table, kind).isPresent()
+        && allNamedByKind(table, kind).noneMatch(other -> subject.table().matches(other.name()));
+  }
+
+  private Stream<TableShape> allNamedByKind(TableShape table, String kind) {
+    return beside(table, NameHeuristics.nounOfKind(kind).replace("_", ""));
   }
 
   /** {@code scalar} is true for a column of single numbers, whose plural name counts something. */

@@ -168,7 +168,10 @@ final class TableSurvey {
 
   private Names names(RowKinds kinds, String value) {
     if (kinds.isSubject(value)) {
-      return Names.SUBJECT;
+      // A nearer table of users may have people of its own, or be a copy of the subject's.
+      return source.names().kindLeadsAwayFrom(subject, table, value)
+          ? Names.NOTHING
+          : Names.SUBJECT;
     }
     return source.names().namedByKind(table, value).isPresent() ? Names.OTHER_TABLE : Names.NOTHING;
   }

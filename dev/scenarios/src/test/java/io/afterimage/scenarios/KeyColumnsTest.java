@@ -439,6 +439,38 @@ class KeyColumnsTest {
   }
 
   @Test
+  @Tag("long")
+  void onlyAsksAboutAKindThatNamesANearerTableOfUsers() {
+    try (Deployment deployment = new Deployment()) {
+      TestDatabase database = deployment.watch("main", Engine.POSTGRESQL.shared()).database();
+      database.execute(
+          """
+          CREATE TABLE wp_users (id serial PRIMARY KEY, email text, login text);
+          INSERT INTO wp_users (email) SELECT 'person' || n || '@example.org' FROM generate_series(1, 24) n;
+          """);
+      TestDatabase other = deployment.watch("other", Engine.POSTGRESQL.shared()).database();
+      other.execute(
+          """
+          CREATE TABLE users (id serial PRIMARY KEY, theme text);
+          INSERT INTO users (theme) SELECT 'dark' FROM generate_series(1, 24);
+          CREATE TABLE tickets (id serial PRIMARY KEY);
+          CREATE TABLE bookmarks (object_type text, object_id int);
+          INSERT INTO bookmarks SELECT kind, id FROM users, unnest(ARRAY['User', 'Ticket']) kind;
+          """);
+      deployment.ownership(SUBJECT);
+      deployment.setup();
+      deployment.start();
+      TestApiClient api = deployment.api();
+
+      assertThat(draftedReferences(api)).isEmpty();
+      assertThat(deployment.cli("review").out())
+          .contains("{column: other.public.bookmarks.object_id, where: {object_type: User}}");
+      database.execute("DELETE FROM wp_users WHERE id = 7");
+      awaitFound(api, "7", "possible_copy other.public.bookmarks.object_id");
+    }
+  }
+
+  @Test
   void learnsFromWhatComesAndGoesWithAPerson() {
     try (Deployment deployment = new Deployment()) {
       WatchedDatabase main = deployment.watch("main", Engine.MYSQL.shared());
