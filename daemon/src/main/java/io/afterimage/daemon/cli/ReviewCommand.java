@@ -43,9 +43,9 @@ final class ReviewCommand extends ApiCommand {
       if (!Objects.equals(subject, question.subject())) {
         subject = question.subject();
         out.line(
-            "Add one answer for each column to that list of subjects."
+            "For each column, copy one of its answers into the ownership file, under subjects."
                 + subject
-                + ". With only: key, a column is still searched for identifiers.");
+                + ". A column that is ignored with only: key is still searched for identifiers.");
         out.line("");
       }
       inBrief(question, out);

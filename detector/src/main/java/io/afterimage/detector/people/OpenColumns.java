@@ -109,9 +109,13 @@ final class OpenColumns {
   void addOwn(Subject subject, PeopleTable people, Sample sample) {
     TableShape table = sample.table();
     for (PersonalField field : Iterables.concat(people.own, people.unsure)) {
-      if (!isDeclared(table, field)
-          && !ignores(subject, table, field)
-          && hasNewValues(field.values(sample), true)) {
+      List<String> values = field.values(sample);
+      // Most people's billing address is their main one, but the few others must be asked about.
+      boolean anyNew =
+          field.trait().isContact()
+              ? !values.stream().allMatch(isSoughtByDeclared)
+              : hasNewValues(values, true);
+      if (anyNew && !isDeclared(table, field) && !ignores(subject, table, field)) {
         Bearing bearing = field.trait().isContact() ? Bearing.HOLDS_UP : Bearing.NAMED;
         add(table, field, "", bearing, List.of(new PeopleSurvey.OwnIdentifier(subject.name())));
       }

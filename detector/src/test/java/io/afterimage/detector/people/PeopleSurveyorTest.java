@@ -219,6 +219,9 @@ class PeopleSurveyorTest {
           extras(id, objecttype=App::User, objectid=key, content=EMAIL2) | '' | extras.content!
           extras(id, kind=user/shop, ref=key, content=EMAIL2/red) shops(id) | , references: [{column: db.s.extras.ref, where: {kind: user}}] | extras.content!
           extras(id, kind=user/shop, ref=key, content=/EMAIL2) shops(id) | , references: [{column: db.s.extras.ref, where: {kind: user}}] | extras.content
+          users(id, email=EMAIL, billing=RARELY_EMAIL2) | '' | users.billing!
+          users(id, email=EMAIL, billing=EMAIL) | '' | ''
+          senders(id, user_id>users, reply_to=RARELY_EMAIL2) | '' | senders.reply_to!
           users(id, email=EMAIL, backup=EMAIL2) contacts(id, email=EMAIL2) | '' | users.backup!
           senders(id, user_id>users, reply_to=EMAIL2) contacts(id, email=EMAIL2) | '' | senders.reply_to!
           user_emails(id, user_id=key, email=EMAIL2) contacts(id, email=EMAIL2) | '' | user_emails.email!

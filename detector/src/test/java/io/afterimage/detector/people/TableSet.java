@@ -101,6 +101,7 @@ final class TableSet implements Samples {
       case "INITIAL_EMAIL" -> (given.charAt(0) + family + "@example.org").toLowerCase(Locale.ROOT);
       case "NEXT_EMAIL" -> value("EMAIL", (person + 1) % PEOPLE, row);
       case "EMAIL2" -> "postbox" + person + "@example.net";
+      case "RARELY_EMAIL2" -> value(person == 0 ? "EMAIL2" : "EMAIL", person, row);
       case "STRANGER" -> "someone" + row + "@example.com";
       case "EMAIL_BYTES" -> value("EMAIL", person, row).toString().getBytes(UTF_8);
       case "EMAIL_JSON" -> "{\"mail\": \"" + value("EMAIL", person, row) + "\"}";
