@@ -24,6 +24,7 @@ class ErasureScenariosTest {
   }
 
   @TestFactory
+  @Tag("long")
   Stream<DynamicTest> returns() {
     return ScenarioSuite.tests("returns", Engine.POSTGRESQL.shared());
   }

@@ -3,6 +3,7 @@ package io.afterimage.scenarios;
 import io.afterimage.testservers.Engine;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 class MatchingScenariosTest {
@@ -12,6 +13,7 @@ class MatchingScenariosTest {
   }
 
   @TestFactory
+  @Tag("long")
   Stream<DynamicTest> mysql() {
     return ScenarioSuite.tests("matching", Engine.MYSQL.shared());
   }
