@@ -13,8 +13,10 @@ import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.ErasureTimerJob;
 import io.afterimage.detector.erasure.FormerValues;
+import io.afterimage.detector.erasure.IdentifierHistory;
 import io.afterimage.detector.erasure.MissedDeletionReporter;
 import io.afterimage.detector.erasure.MissedNewcomers;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.StreamPositions;
 import io.afterimage.detector.file.KnownVolumes;
 import io.afterimage.detector.inspect.CrowdedColumns;
@@ -81,6 +83,8 @@ public final class Detector implements AutoCloseable {
   private final StateDatabase state;
   private final Keyring keyring;
   private final SubjectFingerprinter fingerprinter;
+  private final ErasureIndex index;
+  private final IdentifierHistory identifiers;
   private final ErasureLifecycle lifecycle;
   private final TableLayouts layouts;
   private final ResidueTable residueTable;
@@ -111,9 +115,10 @@ public final class Detector implements AutoCloseable {
 
     fingerprinter = new SubjectFingerprinter(keyring);
     layouts = new TableLayouts(state, fingerprinter);
-    lifecycle =
-        new ErasureLifecycle(state, keyring, fingerprinter, rulebook, requests.reloadWindow());
-    ErasureIndex index = lifecycle.index();
+    index = new ErasureIndex(state);
+    identifiers = new IdentifierHistory(state);
+    var periods = new Periods(rulebook, requests.reloadWindow(), clock);
+    lifecycle = new ErasureLifecycle(state, keyring, fingerprinter, index, identifiers, periods);
     var former = new FormerValues(state);
     var streams = new StreamPositions(databases, tracker.statuses()::all);
     var shared = new SharedValues(state);
@@ -124,8 +129,7 @@ public final class Detector implements AutoCloseable {
     sweeps = new SweepCoverage(state, tracker.gaps(), lifecycle::nextSweep, sites);
     residueTable = new ResidueTable(state, keyring);
     var reporter = new ResidueReporter(findings, keyring, rowKeys);
-    var verdicts =
-        new Verdicts(sweeps, residueTable, reporter, shared, rulebook, lifecycle.identifiers());
+    var verdicts = new Verdicts(sweeps, residueTable, reporter, shared, rulebook, identifiers);
     var residue =
         new ResidueRecorder(residueTable, reporter, shared, crowded, index, verdicts::update);
     var batches =
@@ -137,7 +141,16 @@ public final class Detector implements AutoCloseable {
         new SubjectTableJob(state, rulebook, streams, tracker.inherited(), missedDeletions);
     listener =
         new ErasureBatchListener(
-            lifecycle, layouts, former, sweeps, batches, cascades, missedDeletions, subjectTables);
+            lifecycle,
+            index,
+            fingerprinter,
+            layouts,
+            former,
+            sweeps,
+            batches,
+            cascades,
+            missedDeletions,
+            subjectTables);
     BiConsumer<String, List<TableReader.ForeignKey>> saveKeys =
         (source, keys) -> layouts.saveForeignKeys(state, source, keys);
     Supplier<SiteSessions> primaries = () -> new SiteSessions(databases, stores, saveKeys, false);
@@ -163,18 +176,15 @@ public final class Detector implements AutoCloseable {
         RequestHandling.of(
             tracker,
             lifecycle,
+            index,
+            periods,
             fingerprinter,
             layouts,
             streams,
             sweeps,
             residueTable,
             verdicts,
-            new Omissions(
-                sweeps,
-                reporter,
-                new ValueHolders(index, shared),
-                rulebook,
-                lifecycle.identifiers()),
+            new Omissions(sweeps, reporter, new ValueHolders(index, shared), rulebook, identifiers),
             accounts,
             stores,
             requests);
@@ -192,7 +202,7 @@ public final class Detector implements AutoCloseable {
             replicas,
             search,
             collector,
-            new MissedNewcomers(lifecycle, former),
+            new MissedNewcomers(lifecycle, index, former),
             recorder,
             streams,
             () ->
@@ -235,7 +245,7 @@ public final class Detector implements AutoCloseable {
               surveyJob.beforeSweep(context);
             });
 
-    var timer = new ErasureTimerJob(lifecycle, streams, clock, verdicts::mayRetire);
+    var timer = new ErasureTimerJob(lifecycle, index, streams, clock, verdicts::mayRetire);
     var reread = new RereadJob(queue.get(), primaries, search, residue, streams);
     var rescan = new RescanJob(queue.get(), replicas, search, residue, streams);
     var review = new VerdictReviewJob(lifecycle, index, sweeps, verdicts);
@@ -327,6 +337,10 @@ public final class Detector implements AutoCloseable {
     return lifecycle;
   }
 
+  ErasureIndex index() {
+    return index;
+  }
+
   SubjectFingerprinter fingerprinter() {
     return fingerprinter;
   }
@@ -372,7 +386,7 @@ public final class Detector implements AutoCloseable {
 
   /** Has everything read again for those already erased, because more would match now. */
   void sweepAgainForRules(Transaction transaction) {
-    if (lifecycle.index().holdsAnyone()) {
+    if (index.holdsAnyone()) {
       sweeps.requestSweep(transaction);
     }
   }
@@ -380,7 +394,7 @@ public final class Detector implements AutoCloseable {
   /** It commits with the rules, so that no verdict under new rules rests on an old sweep. */
   private void sweepForRules(Transaction transaction, Ownership ownership) {
     String rules = keyring.digest(MatchingRules.text(ownership, sweeps.current().sites().keySet()));
-    lifecycle.identifiers().adopt(transaction, ownership);
+    identifiers.adopt(transaction, ownership);
     if (sweeps.adoptRules(transaction, rules)) {
       residueTable.rereadAllSoon(transaction);
     }

@@ -8,7 +8,9 @@ import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.Erasure;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.StreamPositions;
 import io.afterimage.detector.history.History;
@@ -95,6 +97,8 @@ public record RequestHandling(
   static RequestHandling of(
       Tracker tracker,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Periods periods,
       SubjectFingerprinter fingerprinter,
       TableLayouts layouts,
       StreamPositions streams,
@@ -113,28 +117,31 @@ public record RequestHandling(
     Set<String> stores = storeConfigs.keySet();
     Set<String> sites = Sets.union(databases.keySet(), stores);
 
-    var history = new History(state, keyring, lifecycle, fingerprinter);
+    var history = new History(state, keyring, index, fingerprinter);
     var deadlines = new DeadlineAlerts(rulebook, tracker.findings());
     var massDeletes = new MassDeletes(state, rulebook, tracker.findings(), config.massDelete());
-    var approvals = new Approvals(state, lifecycle, history, config.approval(), massDeletes);
+    var approvals = new Approvals(state, lifecycle, index, history, config.approval(), massDeletes);
     var blockerReader = new BlockerReader(databases, keyring, fingerprinter);
-    var blockers =
-        new Blockers(tracker.clock(), rulebook, history, blockerReader, lifecycle.periods());
+    var blockers = new Blockers(tracker.clock(), rulebook, history, blockerReader, periods);
     var coverage =
         new CoverageReader(rulebook, sweeps, residueTable, omissions, tracker.statuses());
     var subjectTables =
         new SubjectTableReader(rulebook, databases, streams, layouts, tracker.clock());
     var reloads =
         new ReloadCheck(
-            rulebook, lifecycle, subjectTables, accountSearch, fingerprinter, approvals);
-    var cases = new Cases(state, lifecycle, deadlines, approvals, blockers, reloads, coverage);
+            rulebook, lifecycle, periods, subjectTables, accountSearch, fingerprinter, approvals);
+    var cases =
+        new Cases(
+            state, lifecycle, index, periods, deadlines, approvals, blockers, reloads, coverage);
     var liveRows =
         new LiveRowReader(state, rulebook, databases, tracker.statuses(), layouts, fingerprinter);
-    var accounts = new AccountLookup(accountSearch, lifecycle, keyring, rowKeys);
+    var accounts = new AccountLookup(accountSearch, lifecycle, index, keyring, rowKeys);
     var requests =
         new ErasureRequests(
             rulebook,
             lifecycle,
+            index,
+            periods,
             fingerprinter,
             liveRows,
             streams,
@@ -148,12 +155,10 @@ public record RequestHandling(
     var steps = new TaskSteps(config.tasks(), tracker.findings(), history, residueTable);
     var holdTable = new HoldTable(keyring);
     var issuer =
-        new TaskIssuer(
-            rulebook, lifecycle, history, planner, steps, deadlines::deadlineOf, holdTable::isHeld);
-    var returned =
-        new ReturnedRows(rulebook, subjectTables, lifecycle.periods(), keyring, tracker.clock());
-    var guard = new TaskGuard(lifecycle, returned, steps);
-    var taskReader = new TaskReader(state, keyring, lifecycle, steps);
+        new TaskIssuer(rulebook, history, planner, steps, deadlines::deadlineOf, holdTable::isHeld);
+    var returned = new ReturnedRows(rulebook, subjectTables, periods, keyring, tracker.clock());
+    var guard = new TaskGuard(lifecycle, index, returned, steps);
+    var taskReader = new TaskReader(state, keyring, steps);
     var tasks = new TaskControls(state, keyring, lifecycle, history, issuer, steps, taskReader);
     var holds = new Holds(state, keyring, rowKeys, lifecycle, history, requests, cases, steps);
     var backups =
@@ -161,6 +166,7 @@ public record RequestHandling(
             state,
             rulebook,
             lifecycle,
+            index,
             history,
             config.backups(),
             sites,
@@ -171,6 +177,8 @@ public record RequestHandling(
             keyring,
             rowKeys,
             lifecycle,
+            index,
+            periods,
             fingerprinter,
             sweeps,
             residueTable,
@@ -182,10 +190,11 @@ public record RequestHandling(
             history);
     return new RequestHandling(
         requests,
-        new RequestPreviews(state, lifecycle, requests, accounts, liveRows, planner, history),
+        new RequestPreviews(
+            state, lifecycle, index, periods, requests, accounts, liveRows, planner, history),
         views,
-        new ErasureSearch(state, rulebook, lifecycle.index(), fingerprinter, views, history),
-        new CaseSummaryReader(state, lifecycle.index(), holdTable),
+        new ErasureSearch(state, rulebook, index, fingerprinter, views, history),
+        new CaseSummaryReader(state, index, holdTable),
         new Drills(state, rulebook, lifecycle, requests),
         approvals,
         holds,
@@ -193,13 +202,13 @@ public record RequestHandling(
         tasks,
         taskReader,
         backups,
-        new ErasedKeys(state, keyring, lifecycle, returned),
+        new ErasedKeys(state, keyring, periods, returned),
         history,
         cases,
         issuer,
         massDeletes,
         new KeyReuseHandler(lifecycle, tracker.findings(), residueTable, verdicts, issuer),
-        new OldPersonalKeys(state, lifecycle, issuer),
+        new OldPersonalKeys(state, lifecycle, index, issuer),
         List.of(holds, approvals, blockers, reloads, backups, issuer));
   }
 

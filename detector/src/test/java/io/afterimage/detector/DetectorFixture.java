@@ -15,6 +15,8 @@ import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureEditor;
 import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.IdentifierHistory;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.StreamPositions;
 import io.afterimage.detector.erasure.Trigger;
@@ -99,6 +101,7 @@ public final class DetectorFixture implements AutoCloseable {
   public final StateDatabase state;
   public final ErasureLifecycle lifecycle;
   public final ErasureIndex index;
+  public final IdentifierHistory identifiers;
   public final SharedValues shared;
   public final CrowdedColumns crowded;
   public final Inspectors inspectors;
@@ -117,8 +120,10 @@ public final class DetectorFixture implements AutoCloseable {
 
   public DetectorFixture(Path folder, Duration reloadWindow) {
     state = StateDatabase.open(H2Backend.open(folder), clock);
-    lifecycle = new ErasureLifecycle(state, keyring, fingerprinter, rulebook, reloadWindow);
-    index = lifecycle.index();
+    index = new ErasureIndex(state);
+    identifiers = new IdentifierHistory(state);
+    var periods = new Periods(rulebook, reloadWindow, clock);
+    lifecycle = new ErasureLifecycle(state, keyring, fingerprinter, index, identifiers, periods);
     shared = new SharedValues(state);
     crowded = new CrowdedColumns(state, gaps);
     inspectors = new Inspectors(index, shared, crowded, fingerprinter);
@@ -126,7 +131,7 @@ public final class DetectorFixture implements AutoCloseable {
     sweeps = loadCoverage();
     table = new ResidueTable(state, keyring);
     ResidueReporter reporter = new ResidueReporter(findings, keyring, rowKeys);
-    verdicts = new Verdicts(sweeps, table, reporter, shared, rulebook, lifecycle.identifiers());
+    verdicts = new Verdicts(sweeps, table, reporter, shared, rulebook, identifiers);
     residue = new ResidueRecorder(table, reporter, shared, crowded, index, verdicts::update);
     lifecycle.connect(
         List.of((sql, erasure, next) -> objections), (transaction, events) -> {}, residue::onStage);

@@ -20,6 +20,7 @@ import io.afterimage.core.state.Transaction;
 import io.afterimage.core.state.h2.H2Backend;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureState;
+import io.afterimage.detector.erasure.ErasureTable;
 import io.afterimage.detector.erasure.ErasureTimerJob;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.StreamPositions;
@@ -261,6 +262,7 @@ class RequestHandlingTest {
         clock.advance(Duration.ofDays(1));
         new ErasureTimerJob(
                 detector.lifecycle(),
+                detector.index(),
                 new StreamPositions(Map.of(), List::of),
                 clock,
                 (transaction, one) -> true)
@@ -273,8 +275,7 @@ class RequestHandlingTest {
       }
     }
 
-    Erasure stored =
-        tracker.state().read(sql -> detector.lifecycle().stored(sql, number)).orElseThrow();
+    Erasure stored = tracker.state().read(sql -> ErasureTable.get(sql, number)).orElseThrow();
     assertThat(stored.key(tracker.keyring())).isEmpty();
     assertThat(stored.link()).isEmpty();
     assertThat(view(id).key()).isEqualTo(shown).startsWith("#");
@@ -439,7 +440,7 @@ class RequestHandlingTest {
   private List<?> everything() {
     return List.of(
         handling.views().list(null, null, Set.of(), 100, null),
-        IntStream.rangeClosed(1, 4).mapToObj(detector.lifecycle().index()::entry).toList(),
+        IntStream.rangeClosed(1, 4).mapToObj(detector.index()::entry).toList(),
         polled(),
         handling.history().head());
   }
@@ -457,7 +458,7 @@ class RequestHandlingTest {
   }
 
   private String idOf(int number) {
-    return detector.lifecycle().index().get(number).orElseThrow().id();
+    return detector.index().get(number).orElseThrow().id();
   }
 
   private ErasureView view(String id) {

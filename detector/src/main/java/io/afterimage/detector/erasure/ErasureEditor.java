@@ -6,6 +6,7 @@ import com.google.common.base.Preconditions;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.core.IdTag;
 import io.afterimage.core.Rejection;
+import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.tracker.change.Position;
 import java.time.Duration;
@@ -28,14 +29,27 @@ public final class ErasureEditor {
   private final ErasureLifecycle lifecycle;
   private final ErasureIndex index;
   private final Periods periods;
+  private final Keyring keyring;
+  private final IdentifierHistory identifiers;
+
   private final Transaction transaction;
   private final ErasureUnitOfWork unit;
 
-  ErasureEditor(ErasureLifecycle lifecycle, Transaction transaction, ErasureUnitOfWork unit) {
+  ErasureEditor(
+      ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Periods periods,
+      Keyring keyring,
+      IdentifierHistory identifiers,
+      Transaction transaction,
+      ErasureUnitOfWork unit) {
     this.unit = unit;
     this.lifecycle = lifecycle;
-    this.index = lifecycle.index;
-    this.periods = lifecycle.periods();
+    this.index = index;
+    this.periods = periods;
+    this.keyring = keyring;
+    this.identifiers = identifiers;
+
     this.transaction = transaction;
   }
 
@@ -44,11 +58,11 @@ public final class ErasureEditor {
   }
 
   public KeyEditor keys() {
-    return new KeyEditor(this, lifecycle, unit);
+    return new KeyEditor(this, periods, keyring, lifecycle::keyTaken, unit);
   }
 
   public ValueEditor values() {
-    return new ValueEditor(this, lifecycle, unit);
+    return new ValueEditor(this, identifiers, unit);
   }
 
   public Optional<Erasure> get(int number) {
@@ -138,10 +152,10 @@ public final class ErasureEditor {
   /** Records who asked and why, both of which may name a person. */
   public void explain(Erasure erasure, @Nullable String requestedBy, @Nullable String reason) {
     if (requestedBy != null && erasure.details.requestedBy == null) {
-      erasure.details.requestedBy = lifecycle.keyring.encrypt(requestedBy);
+      erasure.details.requestedBy = keyring.encrypt(requestedBy);
     }
     if (reason != null && erasure.details.reason == null) {
-      erasure.details.reason = lifecycle.keyring.encrypt(reason);
+      erasure.details.reason = keyring.encrypt(reason);
     }
     unit.markChanged(erasure);
   }

@@ -67,7 +67,7 @@ public final class ErasureIndex {
   private int latestSweep;
   private long nextDue = Long.MAX_VALUE;
 
-  ErasureIndex(StateDatabase state) {
+  public ErasureIndex(StateDatabase state) {
     cache =
         Caffeine.newBuilder()
             .maximumWeight(CACHED_VALUES)

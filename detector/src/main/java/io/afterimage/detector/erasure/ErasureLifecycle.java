@@ -6,7 +6,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Maps;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.Independently;
 import io.afterimage.core.job.JobContext;
@@ -17,15 +16,11 @@ import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.subject.SubjectFingerprinter;
 import io.afterimage.rules.Subject;
-import io.afterimage.tracker.ownership.Rulebook;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -81,11 +76,10 @@ public final class ErasureLifecycle {
 
   private static final Channel<Integer> NEXT_SWEEP = new Channel<>("next_sweep", Integer.class);
 
-  final ErasureIndex index;
-  final IdentifierHistory identifiers;
-  final Keyring keyring;
-  final SubjectFingerprinter fingerprinter;
-  final Rulebook rulebook;
+  private final ErasureIndex index;
+  private final IdentifierHistory identifiers;
+  private final Keyring keyring;
+  private final SubjectFingerprinter fingerprinter;
 
   /** Erasures at {@link Stage#LEAVING} whose source transaction has ended, a page at a time. */
   final Queue<DeletedPage> unopened = new ConcurrentLinkedQueue<>();
@@ -97,7 +91,7 @@ public final class ErasureLifecycle {
   private final Cache<List<?>, Integer> ended =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofHours(1)).executor(Runnable::run).build();
 
-  volatile KeyListener keyListener = (editor, erasure, arrival) -> {};
+  private volatile KeyListener keyListener = (editor, erasure, arrival) -> {};
 
   private final StateDatabase state;
   private final Periods periods;
@@ -109,15 +103,16 @@ public final class ErasureLifecycle {
       StateDatabase state,
       Keyring keyring,
       SubjectFingerprinter fingerprinter,
-      Rulebook rulebook,
-      Duration reloadWindow) {
-    this.periods = new Periods(rulebook, reloadWindow);
+      ErasureIndex index,
+      IdentifierHistory identifiers,
+      Periods periods) {
+    this.periods = periods;
     this.state = state;
-    this.index = new ErasureIndex(state);
-    this.identifiers = new IdentifierHistory(state);
+    this.index = index;
+    this.identifiers = identifiers;
     this.keyring = keyring;
     this.fingerprinter = fingerprinter;
-    this.rulebook = rulebook;
+
     lastNumber = index.last();
     nextSweep = state.read(sql -> SettingTable.get(sql, NEXT_SWEEP)).orElse(1);
     state.fleet().subscribe(NEXT_SWEEP, (sql, next) -> nextSweep = Math.max(nextSweep, next));
@@ -131,14 +126,6 @@ public final class ErasureLifecycle {
             });
   }
 
-  public ErasureIndex index() {
-    return index;
-  }
-
-  public IdentifierHistory identifiers() {
-    return identifiers;
-  }
-
   /** Sets what builds on an erasure's life. Call it once, before the first edit. */
   public void connect(List<Gate> gates, HistoryWriter historyWriter, Listener listener) {
     Preconditions.checkState(hooks == null);
@@ -150,22 +137,8 @@ public final class ErasureLifecycle {
     keyListener = listener;
   }
 
-  /**
-   * The erasure as the caller's session sees it, without the changes of an edit that is still open.
-   */
-  public Optional<Erasure> stored(Handle sql, int number) {
-    return ErasureTable.get(sql, number);
-  }
-
-  public List<Erasure> stored(Handle sql, int first, int last) {
-    return ErasureTable.between(sql, first, last);
-  }
-
-  /** Those of them that exist, in the same order, by one query. */
-  public List<Erasure> stored(Handle sql, List<Integer> numbers) {
-    Map<Integer, Erasure> found =
-        Maps.uniqueIndex(ErasureTable.getAll(sql, Set.copyOf(numbers)), Erasure::number);
-    return numbers.stream().flatMap(number -> Stream.ofNullable(found.get(number))).toList();
+  void keyTaken(ErasureEditor editor, Erasure erasure, KeyEditor.Arrival arrival) {
+    keyListener.onKeyTaken(editor, erasure, arrival);
   }
 
   /** What the gates have against the erasure's next step. */
@@ -179,7 +152,7 @@ public final class ErasureLifecycle {
         "It can be undone until %s, so there is nothing to verify yet. To have the person deleted now, run: afterimage erasures end-grace %s";
     return Stream.concat(
             objections(sql, erasure, gate -> !gate.isSkippedByComplete()).stream(),
-            graceEnd(erasure).map(end -> inGrace.formatted(end, erasure.id())).stream())
+            periods.graceEnd(erasure).map(end -> inGrace.formatted(end, erasure.id())).stream())
         .toList();
   }
 
@@ -197,8 +170,8 @@ public final class ErasureLifecycle {
 
   /** Lets the work change erasures, and stores what it changed. */
   public void edit(Transaction transaction, Consumer<ErasureEditor> work) {
-    ErasureUnitOfWork unit = new ErasureUnitOfWork(this, transaction);
-    work.accept(new ErasureEditor(this, transaction, unit));
+    ErasureUnitOfWork unit = new ErasureUnitOfWork(this, index, transaction);
+    work.accept(new ErasureEditor(this, index, periods, keyring, identifiers, transaction, unit));
     unit.save(hooks());
   }
 
@@ -288,19 +261,6 @@ public final class ErasureLifecycle {
   Optional<Integer> finalCount(Erasure erasure) {
     return Optional.ofNullable(erasure.details.deletion)
         .map(deletion -> ended.getIfPresent(List.of(deletion.source(), deletion.transaction())));
-  }
-
-  public Periods periods() {
-    return periods;
-  }
-
-  /** When the undo window closes, if it is open now. */
-  public Optional<Instant> graceEnd(Erasure erasure) {
-    Duration grace = periods().grace(erasure);
-    return erasure.stage != Stage.PENDING || erasure.trigger() == Trigger.IMPORT || grace.isZero()
-        ? Optional.empty()
-        : Optional.of(Instant.ofEpochMilli(erasure.opening().at()).plus(grace))
-            .filter(end -> end.toEpochMilli() > state.millis());
   }
 
   private Hooks hooks() {

@@ -2,17 +2,20 @@ package io.afterimage.detector.erasure;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.afterimage.core.Json;
 import io.afterimage.detector.subject.KnownValue;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The SQL of the {@code erasure} table. */
-final class ErasureTable {
+public final class ErasureTable {
   /** All that the index is loaded from. It has no use for the content. */
   private static final String INDEXED =
       "SELECT seq, subject, stage, sweep, gathered, due, fingerprints, '' AS content FROM erasure WHERE ";
@@ -46,12 +49,20 @@ final class ErasureTable {
 
   private ErasureTable() {}
 
-  static Optional<Erasure> get(Handle sql, int number) {
+  /** The erasure as this session sees it, without the changes of an edit that is still open. */
+  public static Optional<Erasure> get(Handle sql, int number) {
     return between(sql, number, number).stream().findFirst();
   }
 
-  static List<Erasure> between(Handle sql, int first, int last) {
+  public static List<Erasure> between(Handle sql, int first, int last) {
     return read(sql, "seq BETWEEN ? AND ?", first, last);
+  }
+
+  /** Those of them that exist, in the same order, by one query. */
+  public static List<Erasure> inOrder(Handle sql, List<Integer> numbers) {
+    Map<Integer, Erasure> found =
+        Maps.uniqueIndex(getAll(sql, Set.copyOf(numbers)), Erasure::number);
+    return numbers.stream().flatMap(number -> Stream.ofNullable(found.get(number))).toList();
   }
 
   static List<Erasure> getAll(Handle sql, Collection<Integer> numbers) {

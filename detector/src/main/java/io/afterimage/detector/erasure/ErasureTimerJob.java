@@ -14,6 +14,7 @@ import java.util.function.BiPredicate;
 /** Moves on the erasures whose grace, settling time or watch has run out. */
 public final class ErasureTimerJob implements Job {
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final StreamPositions streams;
   private final Clock clock;
   private final BiPredicate<Transaction, Erasure> mayRetire;
@@ -21,10 +22,12 @@ public final class ErasureTimerJob implements Job {
   /** {@code mayRetire} is asked of a clean erasure whose watch has run out. */
   public ErasureTimerJob(
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
       StreamPositions streams,
       Clock clock,
       BiPredicate<Transaction, Erasure> mayRetire) {
     this.lifecycle = lifecycle;
+    this.index = index;
     this.streams = streams;
     this.clock = clock;
     this.mayRetire = mayRetire;
@@ -32,12 +35,12 @@ public final class ErasureTimerJob implements Job {
 
   @Override
   public boolean run(JobContext context) {
-    List<Integer> due = lifecycle.index.due(clock.instant());
+    List<Integer> due = index.due(clock.instant());
     Independently.forEach(
         Lists.partition(due, ErasureLifecycle.PAGE),
         page -> {
           context.checkStopped();
-          boolean fenced = page.stream().anyMatch(n -> lifecycle.index.isAt(n, Stage.PROCESSING));
+          boolean fenced = page.stream().anyMatch(n -> index.isAt(n, Stage.PROCESSING));
           Map<String, Position> heads = fenced ? streams.heads() : Map.of();
           lifecycle.editEach(page, (editor, erasure) -> editor.advance(erasure, heads, mayRetire));
         });

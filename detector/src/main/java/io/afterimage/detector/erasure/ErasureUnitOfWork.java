@@ -24,6 +24,7 @@ final class ErasureUnitOfWork {
 
   private final ErasureLifecycle lifecycle;
   private final ErasureIndex index;
+
   private final Transaction transaction;
   private final Map<Integer, Erasure> loaded = new HashMap<>();
   private final Set<Erasure> created = new LinkedHashSet<>();
@@ -33,9 +34,10 @@ final class ErasureUnitOfWork {
   private final ErasureIndexChange change = new ErasureIndexChange();
   private int lastLent = ErasureIndex.LIMIT + 1;
 
-  ErasureUnitOfWork(ErasureLifecycle lifecycle, Transaction transaction) {
+  ErasureUnitOfWork(ErasureLifecycle lifecycle, ErasureIndex index, Transaction transaction) {
     this.lifecycle = lifecycle;
-    this.index = lifecycle.index;
+    this.index = index;
+
     this.transaction = transaction;
   }
 

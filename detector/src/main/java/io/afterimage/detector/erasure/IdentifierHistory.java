@@ -34,7 +34,7 @@ public final class IdentifierHistory {
 
   private volatile Editions editions;
 
-  IdentifierHistory(StateDatabase state) {
+  public IdentifierHistory(StateDatabase state) {
     editions = state.read(sql -> SettingTable.get(sql, STORED)).orElse(new Editions(List.of()));
     state.fleet().subscribe(STORED, (sql, published) -> editions = published);
   }

@@ -1,5 +1,6 @@
 package io.afterimage.detector.erasure;
 
+import io.afterimage.core.state.Keyring;
 import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.detector.subject.SubjectRowReader;
 import io.afterimage.rules.TableName;
@@ -27,12 +28,21 @@ public final class KeyEditor {
   public record Write(Change change, WriterIdentity writer) {}
 
   private final ErasureEditor editor;
-  private final ErasureLifecycle lifecycle;
+  private final Periods periods;
+  private final Keyring keyring;
+  private final ErasureLifecycle.KeyListener listener;
   private final ErasureUnitOfWork unit;
 
-  KeyEditor(ErasureEditor editor, ErasureLifecycle lifecycle, ErasureUnitOfWork unit) {
+  KeyEditor(
+      ErasureEditor editor,
+      Periods periods,
+      Keyring keyring,
+      ErasureLifecycle.KeyListener listener,
+      ErasureUnitOfWork unit) {
     this.editor = editor;
-    this.lifecycle = lifecycle;
+    this.periods = periods;
+    this.keyring = keyring;
+    this.listener = listener;
     this.unit = unit;
   }
 
@@ -48,7 +58,7 @@ public final class KeyEditor {
     erasure.details.keyInDoubt = arrival.inDoubt;
     erasure.gathered = true;
     editor.note(erasure, editor.transaction().now(), "key_reused", arrival.writer());
-    lifecycle.keyListener.onKeyTaken(editor, erasure, arrival);
+    listener.onKeyTaken(editor, erasure, arrival);
   }
 
   /**
@@ -58,7 +68,7 @@ public final class KeyEditor {
   public void onEmailUnderNewKey(Erasure erasure, Change change, SubjectRowReader rows) {
     if (!erasure.details.backUnderNewKey
         && (change.before() == null || ReinsertedKeyCheck.makesNewRow(change, rows))
-        && lifecycle.periods().mayEndReload(erasure, change.time())) {
+        && periods.mayEndReload(erasure, change.time())) {
       foundUnderNewKey(erasure);
     }
   }
@@ -77,9 +87,9 @@ public final class KeyEditor {
 
   /** Leaves only the mask of a key that is an identifier, for an erasure that is over. */
   public void forgetIfPersonal(Erasure erasure) {
-    String key = erasure.key(lifecycle.keyring).orElse(null);
+    String key = erasure.key(keyring).orElse(null);
     if (key != null && (erasure.hasPersonalKey() || key.contains("@"))) {
-      erasure.details.maskedKey = new RowKeys(lifecycle.keyring).mask(key);
+      erasure.details.maskedKey = new RowKeys(keyring).mask(key);
       erasure.details.key = null;
       unit.forget(erasure, KnownValue::isKey);
       unit.markChanged(erasure);

@@ -14,10 +14,12 @@ public final class MissedNewcomers {
   public record OwnRow(Subject subject, long key, List<KnownValue> values) {}
 
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final FormerValues former;
 
-  public MissedNewcomers(ErasureLifecycle lifecycle, FormerValues former) {
+  public MissedNewcomers(ErasureLifecycle lifecycle, ErasureIndex index, FormerValues former) {
     this.lifecycle = lifecycle;
+    this.index = index;
     this.former = former;
   }
 
@@ -26,8 +28,8 @@ public final class MissedNewcomers {
     return rows.stream()
         .filter(
             row ->
-                lifecycle.index.linkedTo(row.key, entry -> !entry.stage().isOver()).stream()
-                    .flatMap(number -> lifecycle.index.get(number).stream())
+                index.linkedTo(row.key, entry -> !entry.stage().isOver()).stream()
+                    .flatMap(number -> index.get(number).stream())
                     .anyMatch(erasure -> isNewcomer(row, erasure)))
         .toList();
   }

@@ -3,6 +3,7 @@ package io.afterimage.detector.erasure;
 import com.google.common.collect.Comparators;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.ownership.Rulebook;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -14,7 +15,7 @@ import java.util.function.Function;
  * @param reloadWindow for how long a delete or a mark that nobody has confirmed may be the first
  *     half of a reload. No key is given out for deleting until then
  */
-public record Periods(Rulebook rulebook, Duration reloadWindow) {
+public record Periods(Rulebook rulebook, Duration reloadWindow, Clock clock) {
   /** The undo window. */
   public Duration grace(Erasure erasure) {
     if (erasure.details.graceEnded || erasure.trigger() == Trigger.DRILL) {
@@ -22,6 +23,15 @@ public record Periods(Rulebook rulebook, Duration reloadWindow) {
     }
     Duration grace = rule(erasure, Subject::grace).orElse(Duration.ZERO);
     return waitsForReload(erasure) ? Comparators.max(grace, reloadWindow) : grace;
+  }
+
+  /** When the undo window closes, if it is open now. */
+  public Optional<Instant> graceEnd(Erasure erasure) {
+    Duration grace = grace(erasure);
+    return erasure.stage != Stage.PENDING || erasure.trigger() == Trigger.IMPORT || grace.isZero()
+        ? Optional.empty()
+        : Optional.of(Instant.ofEpochMilli(erasure.opening().at()).plus(grace))
+            .filter(end -> end.toEpochMilli() > clock.millis());
   }
 
   /** Where no service takes tasks, starting deletes nothing, so only the export has to wait. */

@@ -50,13 +50,18 @@ public final class SubjectDeletions {
 
   /** Takes up where the source's last stored batch left off. */
   public SubjectDeletions(
-      String source, ErasureLifecycle lifecycle, FormerValues former, Transaction batch) {
+      String source,
+      ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      SubjectFingerprinter fingerprinter,
+      FormerValues former,
+      Transaction batch) {
     this.source = source;
     this.lifecycle = lifecycle;
-    this.fingerprinter = lifecycle.fingerprinter;
+    this.fingerprinter = fingerprinter;
     this.former = former;
     returns = new ReinsertedKeyCheck(former);
-    stored = new UnopenedDeletions(source, lifecycle, batch);
+    stored = new UnopenedDeletions(source, lifecycle, index, batch);
   }
 
   /** Takes the next change of the stream. */

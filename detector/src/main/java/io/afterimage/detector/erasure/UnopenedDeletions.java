@@ -27,10 +27,11 @@ final class UnopenedDeletions {
   /** By transaction, the count from before a restart, which no later count may go below. */
   private final Map<Long, Integer> countedEarlier = new HashMap<>();
 
-  UnopenedDeletions(String source, ErasureLifecycle lifecycle, Transaction batch) {
+  UnopenedDeletions(
+      String source, ErasureLifecycle lifecycle, ErasureIndex index, Transaction batch) {
     this.source = source;
     this.lifecycle = lifecycle;
-    for (List<Integer> page : Lists.partition(lifecycle.index.leaving(), PAGE)) {
+    for (List<Integer> page : Lists.partition(index.leaving(), PAGE)) {
       ErasureTable.leaving(batch.sql(), page.get(page.size() - 1), page.get(0), source)
           .forEach(
               erasure -> {

@@ -11,12 +11,12 @@ import java.util.Set;
 /** The part of an {@link ErasureEditor} that changes which values are looked for. */
 public final class ValueEditor {
   private final ErasureEditor editor;
-  private final ErasureLifecycle lifecycle;
+  private final IdentifierHistory identifiers;
   private final ErasureUnitOfWork unit;
 
-  ValueEditor(ErasureEditor editor, ErasureLifecycle lifecycle, ErasureUnitOfWork unit) {
+  ValueEditor(ErasureEditor editor, IdentifierHistory identifiers, ErasureUnitOfWork unit) {
     this.editor = editor;
-    this.lifecycle = lifecycle;
+    this.identifiers = identifiers;
     this.unit = unit;
   }
 
@@ -36,7 +36,7 @@ public final class ValueEditor {
     markGathered(erasure);
     // A row that a clean-up has emptied says nothing of an identifier that was declared since.
     if (values.stream().anyMatch(value -> !value.isLink())) {
-      erasure.details.ownRowEdition = lifecycle.identifiers.current();
+      erasure.details.ownRowEdition = identifiers.current();
       unit.markChanged(erasure);
     }
   }
@@ -84,12 +84,11 @@ public final class ValueEditor {
         .filter(value -> erasure.values.stream().noneMatch(value::isSameAs))
         .forEach(value -> given.add(value.identifier()));
     boolean late =
-        erasure.stage != Stage.CLEAN
-            && !Collections.disjoint(lifecycle.identifiers.missedBy(erasure), given);
+        erasure.stage != Stage.CLEAN && !Collections.disjoint(identifiers.missedBy(erasure), given);
     boolean cascaded = erasure.details.cascaded.keySet().removeAll(given);
     learn(erasure, values);
     for (String name : given) {
-      erasure.details.given.put(name, lifecycle.identifiers.current());
+      erasure.details.given.put(name, identifiers.current());
       unit.markChanged(erasure);
     }
     if (late || cascaded) {

@@ -7,7 +7,8 @@ import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.Erasure;
-import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.ErasureIndex;
+import io.afterimage.detector.erasure.ErasureTable;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.TimelineEvent;
 import io.afterimage.detector.erasure.Trigger;
@@ -32,18 +33,18 @@ public final class History {
 
   private final StateDatabase state;
   private final Keyring keyring;
-  private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final ReasonRedactor redactor;
 
   public History(
       StateDatabase state,
       Keyring keyring,
-      ErasureLifecycle lifecycle,
+      ErasureIndex index,
       SubjectFingerprinter fingerprinter) {
     this.state = state;
     this.keyring = keyring;
-    this.lifecycle = lifecycle;
-    redactor = new ReasonRedactor(fingerprinter, lifecycle.index());
+    this.index = index;
+    redactor = new ReasonRedactor(fingerprinter, index);
   }
 
   /** Refuses a reason that says nothing or too much. */
@@ -101,8 +102,7 @@ public final class History {
     String event = Json.word(finding.kind()) + "_" + change;
     String by = person == null ? finding.writer() : person;
     String why = decision == null ? null : decision.reason();
-    lifecycle
-        .stored(transaction.sql(), Erasure.numberOf(finding.erasure()))
+    ErasureTable.get(transaction.sql(), Erasure.numberOf(finding.erasure()))
         .filter(erasure -> person != null || erasure.trigger() != Trigger.IMPORT)
         .ifPresent(erasure -> add(transaction, erasure, event, finding.table(), by, why));
   }
@@ -136,7 +136,7 @@ public final class History {
    * An erasure's entries for a report, less any text that has since turned out to name the person.
    */
   public List<HistoryEntry> redactedEntries(int number) {
-    Erasure erasure = lifecycle.index().get(number).orElseThrow();
+    Erasure erasure = index.get(number).orElseThrow();
     return after(0, number, Integer.MAX_VALUE).stream()
         .map(entry -> entry.with(redactor.redact(entry.why(), erasure), entry.hash()))
         .toList();

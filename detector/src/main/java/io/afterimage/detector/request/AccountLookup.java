@@ -10,6 +10,7 @@ import io.afterimage.core.Rejection;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.detector.erasure.Erasure;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.subject.KnownValue;
@@ -42,13 +43,19 @@ public final class AccountLookup {
 
   private final AccountSearch search;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final Keyring keyring;
   private final RowKeys rowKeys;
 
   public AccountLookup(
-      AccountSearch search, ErasureLifecycle lifecycle, Keyring keyring, RowKeys rowKeys) {
+      AccountSearch search,
+      ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Keyring keyring,
+      RowKeys rowKeys) {
     this.search = search;
     this.lifecycle = lifecycle;
+    this.index = index;
     this.keyring = keyring;
     this.rowKeys = rowKeys;
   }
@@ -132,8 +139,8 @@ public final class AccountLookup {
         .filter(value -> value.kind() == IdentifierKind.EMAIL)
         .flatMap(
             email ->
-                Arrays.stream(lifecycle.index().identifiers().ids(email.canonical()))
-                    .mapToObj(lifecycle.index()::get)
+                Arrays.stream(index.identifiers().ids(email.canonical()))
+                    .mapToObj(index::get)
                     .flatMap(Optional::stream)
                     .filter(erasure -> hadAsOwn(erasure, email)))
         .filter(erasure -> erasure.subject().equals(checked.subject.name()))

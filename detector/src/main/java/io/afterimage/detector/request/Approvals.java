@@ -9,8 +9,10 @@ import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureEditor;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.ErasureState;
+import io.afterimage.detector.erasure.ErasureTable;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.history.History;
@@ -37,6 +39,7 @@ public final class Approvals implements ErasureLifecycle.Gate {
 
   private final StateDatabase state;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final History history;
   private final @Nullable Rate rate;
   private final MassDeletes massDeletes;
@@ -44,12 +47,14 @@ public final class Approvals implements ErasureLifecycle.Gate {
   public Approvals(
       StateDatabase state,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
       History history,
       @Nullable Rate rate,
       MassDeletes massDeletes) {
     this.massDeletes = massDeletes;
     this.state = state;
     this.lifecycle = lifecycle;
+    this.index = index;
     this.history = history;
     this.rate = rate;
   }
@@ -147,7 +152,7 @@ public final class Approvals implements ErasureLifecycle.Gate {
   private void keepBackEarlier(Transaction transaction, String subject) {
     long since = transaction.millis() - MassDeletes.SPAN.toMillis();
     for (ErasureCase one : CaseTable.unrequestedSince(transaction.sql(), since)) {
-      Erasure erasure = lifecycle.stored(transaction.sql(), one.erasure).orElseThrow();
+      Erasure erasure = ErasureTable.get(transaction.sql(), one.erasure).orElseThrow();
       if (erasure.stage() == Stage.PENDING
           && erasure.subject().equals(subject)
           && massDeletes.mayInclude(erasure)) {
@@ -188,9 +193,8 @@ public final class Approvals implements ErasureLifecycle.Gate {
   private boolean mayBeForLastHolder(Handle sql, Erasure erasure) {
     return erasure.trigger() == Trigger.API
         && erasure.link().stream()
-            .flatMap(
-                key -> lifecycle.index().linkedTo(Erasure.takenLink(key), entry -> true).stream())
-            .flatMap(number -> lifecycle.stored(sql, number).stream())
+            .flatMap(key -> index.linkedTo(Erasure.takenLink(key), entry -> true).stream())
+            .flatMap(number -> ErasureTable.get(sql, number).stream())
             .anyMatch(last -> last.isRequested() && last.trigger() != Trigger.IMPORT);
   }
 
@@ -210,7 +214,7 @@ public final class Approvals implements ErasureLifecycle.Gate {
 
   private Awaiting awaiting(ErasureCase one) {
     return new Awaiting(
-        lifecycle.index().get(one.erasure).orElseThrow().id(),
+        index.get(one.erasure).orElseThrow().id(),
         requireNonNull(one.requester),
         Instant.ofEpochMilli(one.opened));
   }

@@ -9,7 +9,9 @@ import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureEditor;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.request.task.TaskTable;
@@ -37,6 +39,8 @@ public final class Cases {
 
   private final StateDatabase state;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
+  private final Periods periods;
   private final DeadlineAlerts deadlines;
   private final Approvals approvals;
   private final Blockers blockers;
@@ -46,6 +50,8 @@ public final class Cases {
   public Cases(
       StateDatabase state,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Periods periods,
       DeadlineAlerts deadlines,
       Approvals approvals,
       Blockers blockers,
@@ -53,6 +59,8 @@ public final class Cases {
       CoverageReader coverage) {
     this.state = state;
     this.lifecycle = lifecycle;
+    this.index = index;
+    this.periods = periods;
     this.deadlines = deadlines;
     this.approvals = approvals;
     this.blockers = blockers;
@@ -120,7 +128,7 @@ public final class Cases {
   /** Reads a pending erasure's blockers at once. Returns false if it has none to be read. */
   @CanIgnoreReturnValue
   boolean review(int number) {
-    boolean waits = lifecycle.index().get(number).filter(blockers::applyTo).isPresent();
+    boolean waits = index.get(number).filter(blockers::applyTo).isPresent();
     if (waits) {
       review(List.of(number), new ArrayList<>());
     }
@@ -140,8 +148,7 @@ public final class Cases {
   }
 
   private void review(List<Integer> numbers, List<Erasure> toSearch) {
-    List<Erasure> erasures =
-        numbers.stream().map(lifecycle.index()::get).flatMap(Optional::stream).toList();
+    List<Erasure> erasures = numbers.stream().map(index::get).flatMap(Optional::stream).toList();
     BlockerReader.Reading reading = blockers.read(erasures.stream());
     Map<String, ReloadCheck.Reading> tables = reloads.read(erasures, state.millis());
     lifecycle.edit(
@@ -197,7 +204,7 @@ public final class Cases {
   }
 
   private long release(Transaction transaction, Erasure erasure) {
-    return lifecycle.periods().release(erasure, transaction.millis());
+    return periods.release(erasure, transaction.millis());
   }
 
   private void follow(Transaction transaction, Erasure erasure, Stage from, ErasureCase one) {

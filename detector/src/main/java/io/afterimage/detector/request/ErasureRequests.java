@@ -7,6 +7,7 @@ import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureEditor;
 import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.StreamPositions;
 import io.afterimage.detector.erasure.Trigger;
@@ -36,6 +37,8 @@ public final class ErasureRequests {
 
   private final Rulebook rulebook;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
+  private final Periods periods;
   private final SubjectFingerprinter fingerprinter;
   private final LiveRowReader liveRows;
   private final StreamPositions streams;
@@ -49,6 +52,8 @@ public final class ErasureRequests {
   public ErasureRequests(
       Rulebook rulebook,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Periods periods,
       SubjectFingerprinter fingerprinter,
       LiveRowReader liveRows,
       StreamPositions streams,
@@ -60,6 +65,8 @@ public final class ErasureRequests {
     this.accounts = accounts;
     this.rulebook = rulebook;
     this.lifecycle = lifecycle;
+    this.index = index;
+    this.periods = periods;
     this.fingerprinter = fingerprinter;
     this.liveRows = liveRows;
     this.streams = streams;
@@ -144,8 +151,7 @@ public final class ErasureRequests {
   }
 
   private boolean hasErasure(CheckedRequest checked, Predicate<ErasureIndex.Entry> wanted) {
-    return !lifecycle
-        .index()
+    return !index
         .linkedTo(linkOf(checked).canonical(), wanted.and(entry -> !entry.stage().isOver()))
         .isEmpty();
   }
@@ -203,7 +209,7 @@ public final class ErasureRequests {
     lifecycle.edit(
         editor -> {
           Erasure erasure = editor.existing(id);
-          if (lifecycle.graceEnd(erasure).isEmpty()) {
+          if (periods.graceEnd(erasure).isEmpty()) {
             throw Rejection.conflict("The erasure is not in its grace, so there is none to end.");
           }
           history.add(editor.transaction(), erasure, "grace_ended", null, by, why);
@@ -284,7 +290,7 @@ public final class ErasureRequests {
 
   /** A request that is repeated once the account has gone must not open a guest's erasure. */
   private Optional<String> keyOfRepetition(CheckedRequest checked) {
-    return lifecycle.index().links().contains(linkOf(checked).canonical())
+    return index.links().contains(linkOf(checked).canonical())
         ? Optional.empty()
         : accounts.erasedKeyFor(checked);
   }

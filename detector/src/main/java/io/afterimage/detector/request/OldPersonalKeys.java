@@ -4,6 +4,7 @@ import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.core.state.SettingTable;
 import io.afterimage.core.state.StateDatabase;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.request.task.TaskIssuer;
@@ -15,11 +16,14 @@ public final class OldPersonalKeys implements Job {
 
   private final StateDatabase state;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final TaskIssuer issuer;
 
-  public OldPersonalKeys(StateDatabase state, ErasureLifecycle lifecycle, TaskIssuer issuer) {
+  public OldPersonalKeys(
+      StateDatabase state, ErasureLifecycle lifecycle, ErasureIndex index, TaskIssuer issuer) {
     this.state = state;
     this.lifecycle = lifecycle;
+    this.index = index;
     this.issuer = issuer;
   }
 
@@ -28,7 +32,7 @@ public final class OldPersonalKeys implements Job {
     if (state.read(sql -> SettingTable.get(sql, DONE)).isEmpty()) {
       for (Stage over : List.of(Stage.CANCELLED, Stage.RETIRED)) {
         lifecycle.editEach(
-            lifecycle.index().at(over, entry -> true),
+            index.at(over, entry -> true),
             (editor, erasure) -> {
               editor.keys().forgetIfPersonal(erasure);
               issuer.onStage(editor.transaction(), erasure);

@@ -11,6 +11,7 @@ import io.afterimage.detector.erasure.ErasureEditor;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.ErasureState;
 import io.afterimage.detector.erasure.NewKeyMatcher;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.request.task.SubjectTableReader;
 import io.afterimage.detector.request.task.SubjectTableReader.Content;
@@ -49,6 +50,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   private final Rulebook rulebook;
   private final ErasureLifecycle lifecycle;
+  private final Periods periods;
   private final SubjectTableReader reader;
   private final AccountSearch accounts;
   private final SubjectFingerprinter fingerprinter;
@@ -58,6 +60,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
   public ReloadCheck(
       Rulebook rulebook,
       ErasureLifecycle lifecycle,
+      Periods periods,
       SubjectTableReader reader,
       AccountSearch accounts,
       SubjectFingerprinter fingerprinter,
@@ -66,6 +69,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
     this.fingerprinter = fingerprinter;
     this.rulebook = rulebook;
     this.lifecycle = lifecycle;
+    this.periods = periods;
     this.reader = reader;
     this.approvals = approvals;
   }
@@ -73,7 +77,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
   @Override
   public List<String> objections(Handle sql, Erasure erasure, ErasureState next) {
     return holdsStart(erasure)
-            && lifecycle.graceEnd(erasure).isEmpty()
+            && periods.graceEnd(erasure).isEmpty()
             && CaseTable.get(sql, erasure.number()).filter(one -> one.tableUnread).isPresent()
         ? List.of("The subject's table has yet to be read, to see that it is not being reloaded.")
         : List.of();
@@ -85,13 +89,11 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
         && subject != null
         && erasure.hasLeft(subject)
         && erasure.hasOwnKey()
-        && lifecycle.periods().mayBeReload(erasure);
+        && periods.mayBeReload(erasure);
   }
 
   private boolean holdsStart(Erasure erasure) {
-    return erasure.stage() == Stage.PENDING
-        && applyTo(erasure)
-        && lifecycle.periods().waitsForReload(erasure);
+    return erasure.stage() == Stage.PENDING && applyTo(erasure) && periods.waitsForReload(erasure);
   }
 
   /** By subject. It reads the sources, so it runs outside any transaction. */
@@ -124,7 +126,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
     Transaction transaction = editor.transaction();
     if (applyTo(erasure)) {
       Reading reading = readings.getOrDefault(erasure.subject(), Reading.NONE);
-      long windowEnd = lifecycle.periods().endOfReloadWindow(erasure);
+      long windowEnd = periods.endOfReloadWindow(erasure);
       long soon = Blockers.nextReading(windowEnd, Duration.ZERO, transaction.millis(), false);
       if (dueAt(erasure) > transaction.millis()) {
         return dueAt(erasure);
@@ -191,9 +193,9 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   /** When its grace and its window have both ended, in epoch milliseconds. */
   long dueAt(Erasure erasure) {
-    return lifecycle
+    return periods
         .graceEnd(erasure)
         .map(Instant::toEpochMilli)
-        .orElseGet(() -> lifecycle.periods().endOfReloadWindow(erasure));
+        .orElseGet(() -> periods.endOfReloadWindow(erasure));
   }
 }

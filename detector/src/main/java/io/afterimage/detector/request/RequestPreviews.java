@@ -2,7 +2,9 @@ package io.afterimage.detector.request;
 
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.detector.erasure.Erasure;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.history.History;
 import io.afterimage.detector.request.task.TaskPlanner;
@@ -47,6 +49,8 @@ public final class RequestPreviews {
 
   private final StateDatabase state;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
+  private final Periods periods;
   private final ErasureRequests requests;
   private final AccountLookup accounts;
   private final LiveRowReader liveRows;
@@ -56,6 +60,8 @@ public final class RequestPreviews {
   public RequestPreviews(
       StateDatabase state,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Periods periods,
       ErasureRequests requests,
       AccountLookup accounts,
       LiveRowReader liveRows,
@@ -63,6 +69,8 @@ public final class RequestPreviews {
       History history) {
     this.state = state;
     this.lifecycle = lifecycle;
+    this.index = index;
+    this.periods = periods;
     this.requests = requests;
     this.accounts = accounts;
     this.liveRows = liveRows;
@@ -82,15 +90,15 @@ public final class RequestPreviews {
     return new Preview(
         fits.stream().map(fit -> candidate(checked, fit, countUntil)).toList(),
         state.read(sql -> planner.places(sql, subject)),
-        lifecycle.periods().grace(lifecycle.draft(checked.subject, null, Trigger.API)).toSeconds());
+        periods.grace(lifecycle.draft(checked.subject, null, Trigger.API)).toSeconds());
   }
 
   private Candidate candidate(CheckedRequest checked, Fit fit, long countUntil) {
     long link = lifecycle.draft(checked.subject, fit.key(), Trigger.API).link().orElseThrow();
     Optional<Erasure> erasure =
-        lifecycle.index().linkedTo(link, entry -> !entry.stage().isOver()).stream()
+        index.linkedTo(link, entry -> !entry.stage().isOver()).stream()
             .findFirst()
-            .flatMap(lifecycle.index()::get);
+            .flatMap(index::get);
     return new Candidate(
         accounts.seal(checked.subject.name(), fit.key()),
         accounts.shown(checked.subject, fit.key()),

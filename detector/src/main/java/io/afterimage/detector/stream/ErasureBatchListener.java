@@ -2,12 +2,14 @@ package io.afterimage.detector.stream;
 
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.CascadeValues;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.FormerValues;
 import io.afterimage.detector.erasure.MissedDeletionReporter;
 import io.afterimage.detector.erasure.SubjectDeletions;
 import io.afterimage.detector.residue.BatchInspector;
 import io.afterimage.detector.residue.BatchPrefilter;
+import io.afterimage.detector.subject.SubjectFingerprinter;
 import io.afterimage.detector.subject.TableLayout;
 import io.afterimage.detector.subject.TableLayouts;
 import io.afterimage.detector.sweep.SubjectTableJob;
@@ -25,6 +27,8 @@ import java.util.function.ObjIntConsumer;
 /** The detector's part of each batch's transaction. */
 public final class ErasureBatchListener implements BatchListener {
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
+  private final SubjectFingerprinter fingerprinter;
   private final TableLayouts layouts;
   private final SweepCoverage sweeps;
   private final BatchInspector inspector;
@@ -36,6 +40,8 @@ public final class ErasureBatchListener implements BatchListener {
 
   public ErasureBatchListener(
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      SubjectFingerprinter fingerprinter,
       TableLayouts layouts,
       FormerValues former,
       SweepCoverage sweeps,
@@ -47,6 +53,8 @@ public final class ErasureBatchListener implements BatchListener {
     this.missedDeletions = missedDeletions;
     this.subjectTables = subjectTables;
     this.lifecycle = lifecycle;
+    this.index = index;
+    this.fingerprinter = fingerprinter;
     this.layouts = layouts;
     this.sweeps = sweeps;
     this.inspector = inspector;
@@ -60,7 +68,7 @@ public final class ErasureBatchListener implements BatchListener {
 
   @Override
   public BatchListener prepare(List<Change> changes, Ownership ownership) {
-    if (!lifecycle.index().holdsAnyone()) {
+    if (!index.holdsAnyone()) {
       return this;
     }
     BatchPrefilter prefilter = inspector.prefilter(changes);
@@ -95,11 +103,13 @@ public final class ErasureBatchListener implements BatchListener {
   private void watch(ChangeBatch batch, BatchPrefilter prefilter, Transaction transaction) {
     SubjectDeletions deleted =
         deletions.computeIfAbsent(
-            batch.source(), source -> new SubjectDeletions(source, lifecycle, former, transaction));
+            batch.source(),
+            source ->
+                new SubjectDeletions(source, lifecycle, index, fingerprinter, former, transaction));
     MissedDeletionReporter.Batch unseen = missedDeletions.batch(batch.ownership());
     boolean marks =
         batch.ownership().subjects().values().stream().anyMatch(one -> one.erasedWhen() != null);
-    boolean anyone = lifecycle.index().holdsAnyone();
+    boolean anyone = index.holdsAnyone();
     lifecycle.edit(
         transaction,
         editor -> {
@@ -122,7 +132,7 @@ public final class ErasureBatchListener implements BatchListener {
                   subjectTables.onWrite(transaction, layout);
                 }
                 // This very batch may open the first erasure.
-                if (anyone || !lifecycle.index().identifiers().isEmpty()) {
+                if (anyone || !index.identifiers().isEmpty()) {
                   run.inspect(at, layout);
                 }
               });

@@ -180,7 +180,8 @@ class StageTest {
   }
 
   private static ErasureTimerJob timer(DetectorFixture on) {
-    return new ErasureTimerJob(on.lifecycle, on.streams, on.clock, on.verdicts::mayRetire);
+    return new ErasureTimerJob(
+        on.lifecycle, on.index, on.streams, on.clock, on.verdicts::mayRetire);
   }
 
   private static void apply(String event, ErasureEditor editor, Erasure erasure) {

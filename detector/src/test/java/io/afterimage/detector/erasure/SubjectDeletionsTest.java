@@ -52,7 +52,14 @@ class SubjectDeletionsTest {
   private SubjectDeletions stream() {
     FormerValues former = new FormerValues(detector.state);
     return detector.state.write(
-        transaction -> new SubjectDeletions("shop", detector.lifecycle, former, transaction));
+        transaction ->
+            new SubjectDeletions(
+                "shop",
+                detector.lifecycle,
+                detector.index,
+                detector.fingerprinter,
+                former,
+                transaction));
   }
 
   private void batch(SubjectDeletions deletions, Operation operation, int rows, boolean open) {

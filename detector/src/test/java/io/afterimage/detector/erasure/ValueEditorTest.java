@@ -103,8 +103,7 @@ class ValueEditorTest {
   }
 
   private static void adopt(Ownership rules) {
-    detector.state.update(
-        transaction -> detector.lifecycle.identifiers().adopt(transaction, rules));
+    detector.state.update(transaction -> detector.identifiers.adopt(transaction, rules));
   }
 
   private static int deleted() {
@@ -141,7 +140,7 @@ class ValueEditorTest {
   }
 
   private static List<String> missedBy(int number) {
-    return detector.lifecycle.identifiers().missedBy(erasure(number));
+    return detector.identifiers.missedBy(erasure(number));
   }
 
   private static Erasure erasure(int number) {

@@ -146,7 +146,12 @@ class LaterAccountsTest {
     return detector.state.write(
         transaction ->
             new SubjectDeletions(
-                "shop", detector.lifecycle, new FormerValues(detector.state), transaction));
+                "shop",
+                detector.lifecycle,
+                detector.index,
+                detector.fingerprinter,
+                new FormerValues(detector.state),
+                transaction));
   }
 
   @CanIgnoreReturnValue

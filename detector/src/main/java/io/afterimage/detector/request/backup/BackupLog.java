@@ -11,6 +11,7 @@ import io.afterimage.core.Rejection;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureEditor;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.ErasureState;
 import io.afterimage.detector.erasure.Stage;
@@ -67,6 +68,7 @@ public final class BackupLog implements ErasureLifecycle.Gate {
   private final StateDatabase state;
   private final Rulebook rulebook;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final History history;
   private final Map<String, BackupPolicy> policies;
   private final Set<String> sites;
@@ -76,6 +78,7 @@ public final class BackupLog implements ErasureLifecycle.Gate {
       StateDatabase state,
       Rulebook rulebook,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
       History history,
       Map<String, BackupPolicy> policies,
       Set<String> sites,
@@ -84,6 +87,7 @@ public final class BackupLog implements ErasureLifecycle.Gate {
     this.state = state;
     this.rulebook = rulebook;
     this.lifecycle = lifecycle;
+    this.index = index;
     this.history = history;
     this.policies = policies;
     this.sites = new TreeSet<>(sites);
@@ -144,7 +148,7 @@ public final class BackupLog implements ErasureLifecycle.Gate {
           history.add(transaction, null, "backup_reported", about, by, null);
         });
     if (policy != null && policy.waitFor() != null) {
-      List<Integer> pending = lifecycle.index().at(Stage.PENDING, entry -> true);
+      List<Integer> pending = index.at(Stage.PENDING, entry -> true);
       for (List<Integer> page : Lists.partition(pending, PAGE)) {
         lifecycle.editEach(page, ErasureEditor::recheckGates);
       }

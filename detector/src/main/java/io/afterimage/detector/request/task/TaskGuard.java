@@ -1,6 +1,7 @@
 package io.afterimage.detector.request.task;
 
 import io.afterimage.detector.erasure.ErasureEditor;
+import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.Stage;
 import java.util.List;
@@ -10,11 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** The last check before tasks leave: none goes out for a key that a living person has. */
 public final class TaskGuard {
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
   private final ReturnedRows rows;
   private final TaskSteps steps;
 
-  public TaskGuard(ErasureLifecycle lifecycle, ReturnedRows rows, TaskSteps steps) {
+  public TaskGuard(
+      ErasureLifecycle lifecycle, ErasureIndex index, ReturnedRows rows, TaskSteps steps) {
     this.lifecycle = lifecycle;
+    this.index = index;
     this.rows = rows;
     this.steps = steps;
   }
@@ -26,7 +30,7 @@ public final class TaskGuard {
             tasks.stream()
                 .map(TaskPayload::erasureNumber)
                 .distinct()
-                .flatMap(number -> lifecycle.index().get(number).stream())
+                .flatMap(number -> index.get(number).stream())
                 .toList());
     if (!objections.isEmpty()) {
       lifecycle.edit(
@@ -38,8 +42,7 @@ public final class TaskGuard {
         // The reading takes a moment, in which somebody may have cancelled.
         .filter(
             task ->
-                lifecycle
-                    .index()
+                index
                     .get(task.erasureNumber())
                     .filter(one -> one.stage() != Stage.CANCELLED)
                     .isPresent())

@@ -12,6 +12,7 @@ import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureEditor;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.ErasureState;
+import io.afterimage.detector.erasure.ErasureTable;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.history.History;
@@ -34,7 +35,6 @@ import org.jdbi.v3.core.Handle;
  */
 public final class TaskIssuer implements ErasureLifecycle.Gate {
   private final Rulebook rulebook;
-  private final ErasureLifecycle lifecycle;
   private final History history;
   private final TaskPlanner planner;
   private final TaskSteps steps;
@@ -43,14 +43,12 @@ public final class TaskIssuer implements ErasureLifecycle.Gate {
 
   public TaskIssuer(
       Rulebook rulebook,
-      ErasureLifecycle lifecycle,
       History history,
       TaskPlanner planner,
       TaskSteps steps,
       BiFunction<Handle, Erasure, Instant> deadlineOf,
       BiPredicate<Handle, Erasure> isHeld) {
     this.rulebook = rulebook;
-    this.lifecycle = lifecycle;
     this.history = history;
     this.planner = planner;
     this.steps = steps;
@@ -104,7 +102,7 @@ public final class TaskIssuer implements ErasureLifecycle.Gate {
     }
     Handle sql = transaction.sql();
     int number = Erasure.numberOf(requireNonNull(finding.erasure()));
-    Erasure erasure = lifecycle.stored(sql, number).orElse(null);
+    Erasure erasure = ErasureTable.get(sql, number).orElse(null);
     if (erasure == null || !canHaveTasks(erasure)) {
       return;
     }

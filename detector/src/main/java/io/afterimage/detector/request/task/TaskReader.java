@@ -5,7 +5,7 @@ import io.afterimage.core.job.Independently;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.detector.erasure.Erasure;
-import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.ErasureTable;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.request.task.TaskTable.TaskRow;
 import java.time.Instant;
@@ -28,17 +28,14 @@ public final class TaskReader {
 
   private final StateDatabase state;
   private final Keyring keyring;
-  private final ErasureLifecycle lifecycle;
   private final TaskSteps steps;
 
   /** The tasks that were passed over because they, or their erasures, could not be read. */
   private final Set<TaskId> damaged = ConcurrentHashMap.newKeySet();
 
-  public TaskReader(
-      StateDatabase state, Keyring keyring, ErasureLifecycle lifecycle, TaskSteps steps) {
+  public TaskReader(StateDatabase state, Keyring keyring, TaskSteps steps) {
     this.state = state;
     this.keyring = keyring;
-    this.lifecycle = lifecycle;
     this.steps = steps;
   }
 
@@ -108,7 +105,7 @@ public final class TaskReader {
   }
 
   TaskPayload payloadOf(Handle sql, Task task) {
-    Erasure erasure = lifecycle.stored(sql, task.erasure).orElseThrow();
+    Erasure erasure = ErasureTable.get(sql, task.erasure).orElseThrow();
     KeyForService key = KeyForService.of(erasure, keyring);
     return new TaskPayload(
         task.id(keyring),

@@ -8,7 +8,8 @@ import com.google.common.collect.Maps;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.detector.erasure.Erasure;
-import io.afterimage.detector.erasure.ErasureLifecycle;
+import io.afterimage.detector.erasure.ErasureTable;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.request.CaseTable;
@@ -48,15 +49,14 @@ public final class ErasedKeys {
 
   private final StateDatabase state;
   private final Keyring keyring;
-  private final ErasureLifecycle lifecycle;
+  private final Periods periods;
   private final ReturnedRows returned;
 
-  public ErasedKeys(
-      StateDatabase state, Keyring keyring, ErasureLifecycle lifecycle, ReturnedRows returned) {
+  public ErasedKeys(StateDatabase state, Keyring keyring, Periods periods, ReturnedRows returned) {
     this.returned = returned;
     this.state = state;
     this.keyring = keyring;
-    this.lifecycle = lifecycle;
+    this.periods = periods;
   }
 
   /**
@@ -83,7 +83,7 @@ public final class ErasedKeys {
     for (ImportedRange range : state.read(sql -> ImportedRange.since(sql, from))) {
       List<Erasure> imported =
           state
-              .read(sql -> lifecycle.stored(sql, range.firstErasure(), range.lastErasure()))
+              .read(sql -> ErasureTable.between(sql, range.firstErasure(), range.lastErasure()))
               .stream()
               // The import may have opened somebody whose row had just been deleted.
               .filter(erasure -> erasure.trigger() == Trigger.IMPORT)
@@ -124,12 +124,12 @@ public final class ErasedKeys {
         sql -> {
           var cases = CaseTable.getAll(sql, Lists.transform(page, Release::erasure));
           Map<Release, Erasure> erasures =
-              Maps.toMap(page, release -> lifecycle.stored(sql, release.erasure()).orElseThrow());
+              Maps.toMap(page, release -> ErasureTable.get(sql, release.erasure()).orElseThrow());
           return Maps.filterValues(
               erasures,
               erasure ->
                   !requireNonNull(cases.get(erasure.number())).awaitsReloadCheck()
-                      || !lifecycle.periods().mayBeReload(erasure));
+                      || !periods.mayBeReload(erasure));
         });
   }
 }

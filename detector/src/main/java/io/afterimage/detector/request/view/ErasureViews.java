@@ -11,6 +11,8 @@ import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureIndex;
 import io.afterimage.detector.erasure.ErasureLifecycle;
 import io.afterimage.detector.erasure.ErasureState;
+import io.afterimage.detector.erasure.ErasureTable;
+import io.afterimage.detector.erasure.Periods;
 import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.history.History;
 import io.afterimage.detector.inspect.Grade;
@@ -56,6 +58,8 @@ public final class ErasureViews {
   private final Keyring keyring;
   private final RowKeys rowKeys;
   private final ErasureLifecycle lifecycle;
+  private final ErasureIndex index;
+  private final Periods periods;
   private final SubjectFingerprinter fingerprinter;
   private final SweepCoverage sweeps;
   private final ResidueTable residueTable;
@@ -65,13 +69,14 @@ public final class ErasureViews {
   private final TaskControls tasks;
   private final BackupLog backups;
   private final History history;
-  private final ErasureIndex index;
 
   public ErasureViews(
       StateDatabase state,
       Keyring keyring,
       RowKeys rowKeys,
       ErasureLifecycle lifecycle,
+      ErasureIndex index,
+      Periods periods,
       SubjectFingerprinter fingerprinter,
       SweepCoverage sweeps,
       ResidueTable residueTable,
@@ -85,6 +90,8 @@ public final class ErasureViews {
     this.keyring = keyring;
     this.rowKeys = rowKeys;
     this.lifecycle = lifecycle;
+    this.index = index;
+    this.periods = periods;
     this.fingerprinter = fingerprinter;
     this.sweeps = sweeps;
     this.residueTable = residueTable;
@@ -94,7 +101,6 @@ public final class ErasureViews {
     this.tasks = tasks;
     this.backups = backups;
     this.history = history;
-    index = lifecycle.index();
   }
 
   public ErasureView get(String id) {
@@ -190,7 +196,7 @@ public final class ErasureViews {
 
   private List<ErasureView> views(List<Integer> numbers, boolean inFull) {
     List<Erasure> erasures =
-        state.read(sql -> lifecycle.stored(sql, numbers)).stream()
+        state.read(sql -> ErasureTable.inOrder(sql, numbers)).stream()
             .filter(erasure -> erasure.stage() != Stage.LEAVING)
             .toList();
     if (erasures.isEmpty()) {
@@ -246,7 +252,7 @@ public final class ErasureViews {
         Instant.ofEpochMilli(erasure.opening().at()),
         timeline.get(timeline.size() - 1).at(),
         stage.isWatched() ? null : erasure.due().filter(due -> reasons.isEmpty()).orElse(null),
-        lifecycle.graceEnd(erasure).orElse(null),
+        periods.graceEnd(erasure).orElse(null),
         itsCase.map(ErasureCase::deadline).orElse(null),
         itsCase.filter(one -> one.late(state.millis())).isPresent(),
         List.copyOf(attached.tasks().get(erasure.number())),
