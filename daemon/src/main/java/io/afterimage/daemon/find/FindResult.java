@@ -33,14 +33,17 @@ public record FindResult(List<Found> found, List<NotChecked> notChecked) {
       List<String> rows) {
     private static Found of(DependentRowSearch.Dependents rows) {
       String detail =
-          "%s refers to the person's rows in %s."
-              .formatted(String.join(" or ", rows.columns()), String.join(" or ", rows.parents()));
+          "A foreign key on %s leads to the person's rows in %s.%s"
+              .formatted(
+                  String.join(", ", rows.columns()),
+                  String.join(" or ", rows.parents()),
+                  rows.shared() ? " These rows, or those, refer to somebody else too." : "");
       return new Found(
           rows.person(),
           rows.table(),
           rows.columns(),
           rows.count(),
-          false,
+          rows.shared(),
           List.of(detail),
           rows.rows());
     }
@@ -62,15 +65,21 @@ public record FindResult(List<Found> found, List<NotChecked> notChecked) {
     }
   }
 
-  /** With the rows that are tied to the people through other rows. */
-  public FindResult with(DependentRowSearch.Result dependents) {
-    return new FindResult(
-        Stream.concat(found.stream(), dependents.found().stream().map(Found::of))
+  /** Puts what was found in order: by person, the sure before the possible, and by place. */
+  public FindResult {
+    found =
+        found.stream()
             .sorted(
                 Comparator.comparingLong(Found::line)
                     .thenComparing(Found::possible)
                     .thenComparing(Found::place))
-            .toList(),
+            .toList();
+  }
+
+  /** With the rows that are tied to the people through other rows. */
+  public FindResult with(DependentRowSearch.Result dependents) {
+    return new FindResult(
+        Stream.concat(found.stream(), dependents.found().stream().map(Found::of)).toList(),
         Stream.concat(notChecked.stream(), dependents.notChecked().stream()).toList());
   }
 

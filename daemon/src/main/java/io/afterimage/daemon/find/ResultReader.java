@@ -12,28 +12,24 @@ import io.afterimage.tracker.finding.Finding;
 import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.FindingQuery;
 import io.afterimage.tracker.finding.Findings;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Gathers a {@link FindResult} from a search's erasures, as each comes to its verdict. */
 public final class ResultReader {
   private record Key(long line, String place, boolean possible) {}
 
-  private static final Comparator<Key> ORDER =
-      Comparator.comparingLong(Key::line).thenComparing(Key::possible).thenComparing(Key::place);
   private static final int PAGE = 1000;
 
   private final StateDatabase state;
   private final Findings findings;
   private final ErasureViews views;
   private final Map<Integer, Long> waiting;
-  private final Map<Key, FindResult.Found> found = new TreeMap<>(ORDER);
+  private final Map<Key, FindResult.Found> found = new LinkedHashMap<>();
   private final Set<NotChecked> notChecked = new LinkedHashSet<>();
   private boolean first = true;
 

@@ -115,7 +115,7 @@ public final class AccountSearch {
     try (SiteSessions sites = sessions.get()) {
       ChunkReader reader = search.reader(sites, context);
       for (HoldingTable table : tables(sites, held -> kinds.contains(held.identifier().kind()))) {
-        scan(reader, table.relation, row -> match(row, table.holders, wanted, found));
+        reader.scanAll(table.relation, row -> match(row, table.holders, wanted, found));
       }
     } catch (UnreadableException e) {
       throw unread(e);
@@ -146,7 +146,7 @@ public final class AccountSearch {
       ChunkReader reader = search.reader(sites, context);
       boolean all = effort == Effort.THOROUGH && fits.isEmpty();
       for (HoldingTable table : all ? tables : tables.stream().filter(small).toList()) {
-        scan(reader, table.relation, row -> addFits(table, row, person, wanted, fits));
+        reader.scanAll(table.relation, row -> addFits(table, row, person, wanted, fits));
       }
     } catch (UnreadableException e) {
       throw unread(e);
@@ -168,7 +168,7 @@ public final class AccountSearch {
         for (Relation relation : sites.relations(source)) {
           for (SubjectRowReader rows : search.layoutOf(relation).subjects()) {
             if (rows.subject().name().equals(subject.name())) {
-              scan(reader, relation, row -> each.accept(rows, row));
+              reader.scanAll(relation, row -> each.accept(rows, row));
             }
           }
         }
@@ -239,14 +239,6 @@ public final class AccountSearch {
       }
     }
     return tables;
-  }
-
-  private static void scan(ChunkReader reader, Relation relation, Consumer<Row> each)
-      throws UnreadableException {
-    String cursor = null;
-    do {
-      cursor = reader.scan(relation, cursor, each).next();
-    } while (cursor != null);
   }
 
   private static Problem unread(UnreadableException e) {

@@ -117,6 +117,14 @@ final class ChunkReader {
     return scan(relation, cursor, each, SearchResult::new);
   }
 
+  /** Hands over all rows. */
+  void scanAll(TableReader.Relation relation, Consumer<Row> each) throws UnreadableException {
+    String cursor = null;
+    do {
+      cursor = scan(relation, cursor, each).next();
+    } while (cursor != null);
+  }
+
   /** Chunks grow and shrink so that each query stays short. */
   private Chunk scan(
       TableReader.Relation relation,

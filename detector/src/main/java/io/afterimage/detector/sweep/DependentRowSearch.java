@@ -19,12 +19,14 @@ public final class DependentRowSearch {
   /**
    * One person's rows in one table.
    *
+   * @param shared they, or the rows through which they are tied, refer to somebody else too
    * @param columns those with a foreign key to a row of theirs
    * @param parents the tables to which those lead
    * @param rows the keys of the first few, safe to show
    */
   public record Dependents(
       long person,
+      boolean shared,
       String table,
       List<String> columns,
       List<String> parents,

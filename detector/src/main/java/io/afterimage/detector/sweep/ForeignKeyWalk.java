@@ -1,10 +1,13 @@
 package io.afterimage.detector.sweep;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Table;
 import io.afterimage.detector.subject.CellValues;
 import io.afterimage.detector.subject.SubjectLink;
 import io.afterimage.detector.subject.SubjectRowReader;
@@ -14,7 +17,7 @@ import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.privacy.RowKeys;
 import io.afterimage.tracker.source.TableReader;
-import io.afterimage.tracker.source.TableReader.ForeignKey;
+import io.afterimage.tracker.source.TableReader.KeyConstraint;
 import io.afterimage.tracker.source.TableReader.Relation;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,13 +26,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one source's foreign keys from people's rows to their children. Each step reads, at the
- * sweep's pace, the tables whose parents have gained rows. It never enters a table of people, or a
- * row that refers to another person of the same subject.
+ * sweep's pace, the tables whose parents have gained rows. It never enters a table of people. A row
+ * that refers to another person of the same subject is shared, and so is all that only it leads to.
  */
 final class ForeignKeyWalk {
   private static final int MOST_STEPS = 10;
@@ -39,11 +42,28 @@ final class ForeignKeyWalk {
   /** An account, by the fingerprint of its key. */
   record Owner(long person, String subject, long key) {}
 
-  /** A value to which a foreign key may lead. */
-  private record ParentKey(TableName table, String column, @Nullable String value) {}
+  /** The values to which a foreign key may lead. */
+  private record ParentKey(TableName table, List<String> columns, List<String> values) {
+    /** Empty if one of the row's {@code columns} is null, since the key then leads nowhere. */
+    static Optional<ParentKey> of(
+        KeyConstraint key, List<String> columns, TableLayout layout, Row row) {
+      List<String> values = new ArrayList<>(columns.size());
+      for (String column : columns) {
+        int index = layout.table().indexOf(column);
+        String value = index < 0 ? null : row.text(index);
+        if (value == null) {
+          return Optional.empty();
+        }
+        values.add(value);
+      }
+      return Optional.of(new ParentKey(key.target(), key.targetColumns(), values));
+    }
+  }
+
+  private record Claim(long person, boolean shared) {}
 
   private static final class Tally {
-    final Set<ForeignKey> through = new LinkedHashSet<>();
+    final Set<KeyConstraint> through = new LinkedHashSet<>();
     final List<String> rows = new ArrayList<>();
     long count;
   }
@@ -55,14 +75,18 @@ final class ForeignKeyWalk {
   private final ListMultimap<TableName, Relation> tables = ArrayListMultimap.create();
 
   /** The foreign keys that no reference covers, by their own table and by their target. */
-  private final ListMultimap<TableName, ForeignKey> parents = ArrayListMultimap.create();
+  private final ListMultimap<TableName, KeyConstraint> parents = ArrayListMultimap.create();
 
-  private final ListMultimap<TableName, ForeignKey> children = ArrayListMultimap.create();
+  private final ListMultimap<TableName, KeyConstraint> children = ArrayListMultimap.create();
   private final SetMultimap<TableName, String> subjectsIn = HashMultimap.create();
-  private final SetMultimap<ParentKey, Owner> owners = HashMultimap.create(16, 1);
+
+  /** Whose each parent row is, and whether it is theirs alone. */
+  private final Table<ParentKey, Owner, Boolean> owners = HashBasedTable.create(16, 1);
+
   private final Set<TableName> due = new LinkedHashSet<>();
-  private final Map<TableName, Map<Long, Tally>> tallies = new LinkedHashMap<>();
+  private final Map<TableName, Map<Claim, Tally>> tallies = new LinkedHashMap<>();
   private final Set<NotChecked> notChecked = new LinkedHashSet<>();
+  private long passed;
 
   ForeignKeyWalk(
       ResidueSearch search, ChunkReader reader, RowKeys rowKeys, SetMultimap<Long, Owner> byKey) {
@@ -74,7 +98,7 @@ final class ForeignKeyWalk {
 
   void run(SiteSessions sites, String source) {
     try {
-      plan(sites.relations(source), sites.ask(source, TableReader::foreignKeys));
+      plan(sites.relations(source), sites.ask(source, TableReader::keyConstraints));
     } catch (UnreadableException e) {
       noteStop(source, e.reason());
     }
@@ -93,12 +117,16 @@ final class ForeignKeyWalk {
     tallies.forEach(
         (table, people) ->
             people.forEach(
-                (person, tally) ->
+                (claim, tally) ->
                     found.add(
                         new Dependents(
-                            person,
+                            claim.person(),
+                            claim.shared(),
                             table.toString(),
-                            tally.through.stream().map(ForeignKey::column).distinct().toList(),
+                            tally.through.stream()
+                                .flatMap(key -> key.columns().stream())
+                                .distinct()
+                                .toList(),
                             tally.through.stream()
                                 .map(key -> key.target().toString())
                                 .distinct()
@@ -112,7 +140,7 @@ final class ForeignKeyWalk {
     return notChecked;
   }
 
-  private void plan(List<Relation> relations, List<ForeignKey> keys) {
+  private void plan(List<Relation> relations, List<KeyConstraint> keys) {
     Map<TableName, TableLayout> layouts = new LinkedHashMap<>();
     for (Relation relation : relations) {
       TableName table = relation.shape().name();
@@ -123,14 +151,9 @@ final class ForeignKeyWalk {
         layout.subjects().forEach(own -> subjectsIn.put(table, own.subject().name()));
       }
     }
-    for (ForeignKey key : keys) {
+    for (KeyConstraint key : keys) {
       TableLayout child = layouts.get(key.table());
-      if (child != null
-          && !subjectsIn.containsKey(key.table())
-          && child.links().stream()
-              .noneMatch(
-                  link ->
-                      !link.isIndirect() && link.column() == child.table().indexOf(key.column()))) {
+      if (child != null && !subjectsIn.containsKey(key.table()) && !isReference(key, child)) {
         parents.put(key.table(), key);
         children.put(key.target(), key);
       }
@@ -144,45 +167,53 @@ final class ForeignKeyWalk {
         });
   }
 
+  /** Whether the sweep reports the key's rows already. */
+  private static boolean isReference(KeyConstraint key, TableLayout child) {
+    return key.columns().size() == 1
+        && child.links().stream()
+            .filter(link -> !link.isIndirect())
+            .anyMatch(link -> link.column() == child.table().indexOf(key.columns().get(0)));
+  }
+
   /** A table that is read again is counted afresh. */
   private void read(TableName table) {
-    Map<Long, Tally> counted = new HashMap<>();
+    Map<Claim, Tally> counted = new HashMap<>();
     tallies.put(table, counted);
     try {
       for (Relation relation : tables.get(table)) {
         TableLayout layout = search.layoutOf(relation);
-        String cursor = null;
-        do {
-          cursor = reader.scan(relation, cursor, row -> visit(layout, row, counted)).next();
-        } while (cursor != null);
+        reader.scanAll(relation, row -> visit(layout, row, counted));
       }
     } catch (UnreadableException e) {
       noteStop(table.toString(), e.reason());
     }
   }
 
-  private void visit(TableLayout layout, Row row, Map<Long, Tally> counted) {
-    Set<Owner> named = namedIn(layout, row);
-    SetMultimap<Long, ForeignKey> through = LinkedHashMultimap.create();
-    Set<Owner> all = new HashSet<>(named);
-    for (ForeignKey key : parents.get(layout.table().name())) {
-      for (Owner owner : ownersOfParent(key, layout, row)) {
-        if (!namesAnother(layout, row, owner)) {
-          all.add(owner);
-          through.put(owner.person(), key);
-          if (subjectsIn.containsKey(key.target())) {
-            named.add(owner);
-          }
-        }
-      }
+  private void visit(TableLayout layout, Row row, Map<Claim, Tally> counted) {
+    SetMultimap<String, Long> references = referencesIn(layout, row);
+    Set<Owner> named = namedIn(layout, row, references);
+    Map<Owner, Boolean> alone = new HashMap<>();
+    named.forEach(owner -> alone.put(owner, true));
+    SetMultimap<Long, KeyConstraint> through = LinkedHashMultimap.create();
+    for (KeyConstraint key : parents.get(layout.table().name())) {
+      ownersOfParent(key, layout, row)
+          .forEach(
+              (owner, parentAlone) -> {
+                alone.merge(owner, parentAlone, Boolean::logicalOr);
+                through.put(owner.person(), key);
+                if (key.columns().size() == 1 && subjectsIn.containsKey(key.target())) {
+                  named.add(owner);
+                }
+              });
     }
-    all.stream()
-        .filter(owner -> !namesAnother(layout, row, owner))
-        .forEach(owner -> pass(layout, row, owner));
+    alone.replaceAll((owner, soFar) -> soFar && !namesAnother(layout, row, references, owner));
+    alone.forEach((owner, theirsAlone) -> pass(layout, row, owner, theirsAlone));
     // A row that refers to the person is the sweep's to report.
     named.forEach(owner -> through.removeAll(owner.person()));
     for (long person : through.keySet()) {
-      Tally tally = counted.computeIfAbsent(person, unused -> new Tally());
+      boolean shared =
+          !Maps.filterKeys(alone, owner -> owner.person() == person).containsValue(true);
+      Tally tally = counted.computeIfAbsent(new Claim(person, shared), unused -> new Tally());
       tally.through.addAll(through.get(person));
       if (tally.count++ < MOST_SHOWN) {
         rowKeys.of(layout.table(), row, layout.ownership()).ifPresent(tally.rows::add);
@@ -191,24 +222,24 @@ final class ForeignKeyWalk {
   }
 
   /** Whose own row it is; in any other table, to whom it refers by their key. */
-  private Set<Owner> namedIn(TableLayout layout, Row row) {
+  private Set<Owner> namedIn(TableLayout layout, Row row, SetMultimap<String, Long> references) {
     Set<Owner> named = new HashSet<>();
     for (SubjectRowReader own : layout.subjects()) {
       if (own.hasKey(row)) {
         named.addAll(byKey.get(own.keyFingerprint(row)));
       }
     }
-    referencesIn(layout, row).values().forEach(key -> named.addAll(byKey.get(key)));
+    references.values().forEach(key -> named.addAll(byKey.get(key)));
     return named;
   }
 
-  private boolean namesAnother(TableLayout layout, Row row, Owner owner) {
-    return referencesIn(layout, row).get(owner.subject()).stream()
-            .anyMatch(key -> key != owner.key())
+  private boolean namesAnother(
+      TableLayout layout, Row row, SetMultimap<String, Long> references, Owner owner) {
+    return references.get(owner.subject()).stream().anyMatch(key -> key != owner.key())
         || parents.get(layout.table().name()).stream()
             .filter(key -> subjectsIn.containsEntry(key.target(), owner.subject()))
-            .filter(key -> valueOf(key.column(), layout, row) != null)
-            .anyMatch(key -> !ownersOfParent(key, layout, row).contains(owner));
+            .flatMap(key -> ParentKey.of(key, key.columns(), layout, row).stream())
+            .anyMatch(parent -> !owners.contains(parent, owner));
   }
 
   /** By subject, the fingerprints of the keys to which a row refers. None in a table of people. */
@@ -224,21 +255,20 @@ final class ForeignKeyWalk {
     return keys;
   }
 
-  private Set<Owner> ownersOfParent(ForeignKey key, TableLayout layout, Row row) {
-    return owners.get(
-        new ParentKey(key.target(), key.targetColumn(), valueOf(key.column(), layout, row)));
+  private Map<Owner, Boolean> ownersOfParent(KeyConstraint key, TableLayout layout, Row row) {
+    return ParentKey.of(key, key.columns(), layout, row).map(owners::row).orElse(Map.of());
   }
 
   /** Lets the row's children be the owner's too. */
-  private void pass(TableLayout layout, Row row, Owner owner) {
-    for (ForeignKey key : children.get(layout.table().name())) {
-      var parent =
-          new ParentKey(key.target(), key.targetColumn(), valueOf(key.targetColumn(), layout, row));
-      if (parent.value() == null || owners.containsEntry(parent, owner)) {
+  private void pass(TableLayout layout, Row row, Owner owner, boolean alone) {
+    for (KeyConstraint key : children.get(layout.table().name())) {
+      ParentKey parent = ParentKey.of(key, key.targetColumns(), layout, row).orElse(null);
+      Boolean known = owners.get(parent, owner);
+      if (parent == null || (known != null && (known || !alone))) {
         continue;
       }
-      if (owners.size() < MOST_KEYS) {
-        owners.put(parent, owner);
+      if (passed++ < MOST_KEYS) {
+        owners.put(parent, owner, alone);
         children.get(key.target()).forEach(child -> due.add(child.table()));
       } else {
         noteStop(
@@ -246,11 +276,6 @@ final class ForeignKeyWalk {
             "Over " + MOST_KEYS + " rows lead on. Look for fewer people at a time.");
       }
     }
-  }
-
-  private static @Nullable String valueOf(String column, TableLayout layout, Row row) {
-    int index = layout.table().indexOf(column);
-    return index < 0 ? null : row.text(index);
   }
 
   private void noteStop(String place, String why) {

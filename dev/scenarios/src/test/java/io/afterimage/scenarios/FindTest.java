@@ -109,7 +109,7 @@ class FindTest {
 
   @Test
   @Tag("long")
-  void keysAreFollowedOnlyThroughHerOwnRowsAndOnlySoFar() {
+  void rowsSharedWithOthersArePossibleAndKeysAreFollowedOnlySoFar() {
     makeShop(Engine.POSTGRESQL);
     database.execute(
         "ALTER TABLE customer ADD invited_by int REFERENCES customer, ADD UNIQUE (email)",
@@ -121,13 +121,13 @@ class FindTest {
         "CREATE TABLE letter (id int PRIMARY KEY, sent_to varchar(80) REFERENCES customer (email), earlier int REFERENCES letter)",
         "INSERT INTO letter VALUES (301, '"
             + ANN
-            + "', NULL), (302, NULL, 301), (303, 'person8@example.org', 301)",
-        "GRANT SELECT ON ALL TABLES IN SCHEMA public TO " + reader.name());
+            + "', NULL), (302, NULL, 301), (303, 'person8@example.org', 301)");
+    grantReading(Engine.POSTGRESQL);
 
     JsonNode result = find(1, url, "--email", ANN, "--follow-keys");
 
     assertThat(found(result))
-        .filteredOn(one -> one.matches("(invoice|line|remark|picture|letter) .*"))
+        .filteredOn(one -> one.matches("(possibly )?(invoice|line|remark|picture|letter) .*"))
         .containsExactly(
             "invoice [customer_id] 3",
             "letter [sent_to] 1",
@@ -135,13 +135,32 @@ class FindTest {
             "line [invoice] 2",
             "picture [remark] 2",
             "remark [customer_id] 1",
-            "remark [line] 1");
+            "remark [line] 1",
+            "possibly letter [earlier] 1",
+            "possibly picture [remark] 1",
+            "possibly remark [line] 1");
     assertThat(result.path("not_checked").toString()).doesNotContain("followed");
 
     database.execute(
         "INSERT INTO letter SELECT n, NULL, CASE n WHEN 450 THEN 301 ELSE n + 1 END FROM generate_series(400, 450) n");
     assertThat(find(1, url, "--email", ANN, "--follow-keys").path("not_checked").toString())
         .contains("not followed any further");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  @Tag("long")
+  void keysOfSeveralColumnsAreFollowed(Engine engine) {
+    makeShop(engine);
+    database.execute(
+        "CREATE TABLE parcel (invoice varchar(9), part int, PRIMARY KEY (invoice, part), FOREIGN KEY (invoice) REFERENCES invoice (number))",
+        "INSERT INTO parcel VALUES ('A-1', 501), ('A-2', 501), ('A-3', 502)",
+        "CREATE TABLE scan (piece int, bill varchar(9), FOREIGN KEY (bill, piece) REFERENCES parcel (invoice, part))",
+        "INSERT INTO scan VALUES (501, 'A-1'), (501, 'A-1'), (501, 'A-2'), (502, 'A-3'), (NULL, 'A-1')");
+    grantReading(engine);
+
+    assertThat(found(find(1, url, "--email", ANN, "--follow-keys")))
+        .contains("parcel [invoice] 2", "scan [bill, piece] 3");
   }
 
   @Test
@@ -213,11 +232,15 @@ class FindTest {
         "INSERT INTO line VALUES (101, 'A-1'), (102, 'A-2'), (103, 'A-4')",
         "INSERT INTO mail_log VALUES ('YW5uLnRob3JuYnVyeUBleGFtcGxlLm9yZw=='), ('Call +1 (415) 555-0137'), ('Sent')");
     reader = database.server().createLogin("reader");
+    grantReading(engine);
+    url = database.url(reader).replaceFirst("@", ":" + reader.password() + "@");
+  }
+
+  private void grantReading(Engine engine) {
     database.execute(
         engine == Engine.MYSQL
             ? "GRANT SELECT ON " + database.name() + ".* TO " + reader.name()
             : "GRANT SELECT ON ALL TABLES IN SCHEMA public TO " + reader.name());
-    url = database.url(reader).replaceFirst("@", ":" + reader.password() + "@");
   }
 
   private static JsonNode find(int status, String... arguments) {

@@ -1,5 +1,6 @@
 package io.afterimage.tracker.mysql;
 
+import com.google.common.collect.Multimaps;
 import io.afterimage.core.Json;
 import io.afterimage.core.Problem;
 import io.afterimage.rules.TableName;
@@ -11,6 +12,7 @@ import io.afterimage.tracker.jdbc.SharedSession;
 import io.afterimage.tracker.jdbc.SqlTable;
 import io.afterimage.tracker.mysql.catalog.DatabaseScope;
 import io.afterimage.tracker.mysql.catalog.MySqlCatalog;
+import io.afterimage.tracker.mysql.catalog.MySqlCatalog.ForeignKeyColumn;
 import io.afterimage.tracker.mysql.catalog.MySqlColumn;
 import io.afterimage.tracker.mysql.catalog.ShadowTables;
 import io.afterimage.tracker.mysql.catalog.Sql;
@@ -124,13 +126,17 @@ final class MySqlTables implements TableReader {
   }
 
   @Override
-  public List<ForeignKey> foreignKeys() throws SQLException {
-    return catalog.foreignKeys().stream()
-        .filter(key -> key.width() == 1)
+  public List<KeyConstraint> keyConstraints() throws SQLException {
+    var byConstraint =
+        Multimaps.index(catalog.foreignKeys(), key -> List.of(key.table(), key.constraint()));
+    return Multimaps.asMap(byConstraint).values().stream()
         .map(
-            key ->
-                new ForeignKey(
-                    nameOf(key.table()), key.column(), nameOf(key.target()), key.targetColumn()))
+            parts ->
+                new KeyConstraint(
+                    nameOf(parts.get(0).table()),
+                    parts.stream().map(ForeignKeyColumn::column).toList(),
+                    nameOf(parts.get(0).target()),
+                    parts.stream().map(ForeignKeyColumn::targetColumn).toList()))
         .toList();
   }
 

@@ -78,10 +78,10 @@ final class PostgresTables implements TableReader {
   record KeyRow(
       String schema,
       String name,
-      String column,
+      List<String> columns,
       String targetSchema,
       String targetName,
-      String targetColumn) {}
+      List<String> targetColumns) {}
 
   private final SourceConfig config;
   private final Connection connection;
@@ -126,12 +126,12 @@ final class PostgresTables implements TableReader {
   }
 
   @Override
-  public List<ForeignKey> foreignKeys() throws SQLException {
-    List<ForeignKey> keys = new ArrayList<>();
+  public List<KeyConstraint> keyConstraints() throws SQLException {
+    List<KeyConstraint> keys = new ArrayList<>();
     for (KeyRow row : ask(sql -> PostgresScripts.rows(sql, "foreign_keys", KeyRow.class))) {
       TableName table = new TableName(config.name(), row.schema(), row.name());
       TableName target = new TableName(config.name(), row.targetSchema(), row.targetName());
-      keys.add(new ForeignKey(table, row.column(), target, row.targetColumn()));
+      keys.add(new KeyConstraint(table, row.columns(), target, row.targetColumns()));
     }
     return keys;
   }

@@ -35,6 +35,10 @@ public interface TableReader extends AutoCloseable {
   /** A foreign key of one column. */
   record ForeignKey(TableName table, String column, TableName target, String targetColumn) {}
 
+  /** A foreign key of any number of columns, each in the same place as its target. */
+  record KeyConstraint(
+      TableName table, List<String> columns, TableName target, List<String> targetColumns) {}
+
   /**
    * What the server knows of the numbers that a column has had.
    *
@@ -48,7 +52,16 @@ public interface TableReader extends AutoCloseable {
   /** Every application relation, readable or not. */
   List<Relation> relations() throws SQLException;
 
-  List<ForeignKey> foreignKeys() throws SQLException;
+  List<KeyConstraint> keyConstraints() throws SQLException;
+
+  default List<ForeignKey> foreignKeys() throws SQLException {
+    return keyConstraints().stream()
+        .filter(key -> key.columns.size() == 1)
+        .map(
+            key ->
+                new ForeignKey(key.table, key.columns.get(0), key.target, key.targetColumns.get(0)))
+        .toList();
+  }
 
   Numbering numbering(Relation relation, String column) throws SQLException;
 

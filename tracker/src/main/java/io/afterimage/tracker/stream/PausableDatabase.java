@@ -16,7 +16,6 @@ import io.afterimage.tracker.source.Privileges;
 import io.afterimage.tracker.source.RoleGrants;
 import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.source.TableReader;
-import io.afterimage.tracker.source.TableReader.ForeignKey;
 import io.afterimage.tracker.source.TableReader.Numbering;
 import io.afterimage.tracker.source.TableReader.Relation;
 import io.afterimage.tracker.source.WritePaths;
@@ -207,8 +206,8 @@ public final class PausableDatabase implements Database {
     }
 
     @Override
-    public List<ForeignKey> foreignKeys() throws SQLException {
-      return unlessPaused(tables::foreignKeys);
+    public List<KeyConstraint> keyConstraints() throws SQLException {
+      return unlessPaused(tables::keyConstraints);
     }
 
     @Override

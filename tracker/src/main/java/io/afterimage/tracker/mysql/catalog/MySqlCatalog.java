@@ -73,7 +73,7 @@ public final class MySqlCatalog {
       String column,
       Name target,
       String targetColumn,
-      int width,
+      String constraint,
       String onDelete,
       String onUpdate) {
     static boolean acts(String rule) {
@@ -187,8 +187,7 @@ public final class MySqlCatalog {
         server,
         """
         SELECT k.TABLE_SCHEMA, k.TABLE_NAME, k.COLUMN_NAME, k.REFERENCED_TABLE_SCHEMA,
-          k.REFERENCED_TABLE_NAME, k.REFERENCED_COLUMN_NAME,
-          COUNT(*) OVER (PARTITION BY k.TABLE_SCHEMA, k.TABLE_NAME, k.CONSTRAINT_NAME) AS width,
+          k.REFERENCED_TABLE_NAME, k.REFERENCED_COLUMN_NAME, k.CONSTRAINT_NAME,
           COALESCE(r.DELETE_RULE, '') AS DELETE_RULE, COALESCE(r.UPDATE_RULE, '') AS UPDATE_RULE
         FROM information_schema.KEY_COLUMN_USAGE k
         LEFT JOIN information_schema.REFERENTIAL_CONSTRAINTS r
@@ -205,7 +204,7 @@ public final class MySqlCatalog {
                     row.getString("REFERENCED_TABLE_SCHEMA"),
                     row.getString("REFERENCED_TABLE_NAME")),
                 row.getString("REFERENCED_COLUMN_NAME"),
-                row.getInt("width"),
+                row.getString("CONSTRAINT_NAME"),
                 row.getString("DELETE_RULE"),
                 row.getString("UPDATE_RULE")));
   }
