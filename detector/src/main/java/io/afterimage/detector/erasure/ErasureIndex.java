@@ -64,6 +64,7 @@ public final class ErasureIndex {
   /** The highest number of an erasure that has opened. */
   private int last;
 
+  private long changes;
   private int latestSweep;
   private long nextDue = Long.MAX_VALUE;
 
@@ -108,6 +109,11 @@ public final class ErasureIndex {
   /** How many fingerprints have been taken out since the start. */
   public long removals() {
     return removals.get();
+  }
+
+  /** Grows with each committed change to an erasure. */
+  public synchronized long changes() {
+    return changes;
   }
 
   /** The erasure as last committed. */
@@ -299,6 +305,7 @@ public final class ErasureIndex {
   }
 
   private synchronized void clear(int number) {
+    changes++;
     if (leaving.contains(number)) {
       counts.remove(Stage.LEAVING);
       leaving.remove(number);

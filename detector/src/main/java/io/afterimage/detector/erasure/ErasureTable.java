@@ -13,9 +13,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.Query;
 
 /** The SQL of the {@code erasure} table. */
 public final class ErasureTable {
+  private static final String WHOLE = "SELECT * FROM erasure WHERE ";
+
   /** All that the index is loaded from. It has no use for the content. */
   private static final String INDEXED =
       "SELECT seq, subject, stage, sweep, gathered, due, fingerprints, '' AS content FROM erasure WHERE ";
@@ -66,11 +69,7 @@ public final class ErasureTable {
   }
 
   static List<Erasure> getAll(Handle sql, Collection<Integer> numbers) {
-    return sql.select("SELECT * FROM erasure WHERE seq = ANY(?)")
-        .bindArray(0, Integer.class, numbers)
-        .mapTo(Stored.class)
-        .map(Stored::erasure)
-        .list();
+    return erasures(sql.select(WHOLE + "seq = ANY(?)").bindArray(0, Integer.class, numbers));
   }
 
   /** The erasures not yet opened of people whose row this source has deleted. */
@@ -88,10 +87,11 @@ public final class ErasureTable {
   }
 
   private static List<Erasure> read(Handle sql, String condition, Object... values) {
-    return sql.select("SELECT * FROM erasure WHERE " + condition, values)
-        .mapTo(Stored.class)
-        .map(Stored::erasure)
-        .list();
+    return erasures(sql.select(WHOLE + condition, values));
+  }
+
+  private static List<Erasure> erasures(Query query) {
+    return query.mapTo(Stored.class).map(Stored::erasure).list();
   }
 
   /** The next page, in the order of their numbers. */

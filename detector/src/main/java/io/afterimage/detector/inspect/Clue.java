@@ -31,11 +31,12 @@ record Clue(List<String> columns, long sign, String identifier, String detail, W
             ? "The key"
             : (value.status() == KnownValue.Status.FORMER ? "A former " : "The ")
                 + value.identifier();
+    String doubt = hit.mayBeTime() && weight == Weight.LOOSE ? " It may be a Unix time." : "";
     return new Clue(
         columns,
         value.canonical(),
         value.isKey() ? "key" : value.identifier(),
-        what + " is in " + String.join(" and ", columns) + ", " + words(hit.form()) + ".",
+        what + " is in " + String.join(" and ", columns) + ", " + words(hit.form()) + "." + doubt,
         weight);
   }
 

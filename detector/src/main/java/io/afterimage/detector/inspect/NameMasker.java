@@ -1,13 +1,16 @@
 package io.afterimage.detector.inspect;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import io.afterimage.detector.erasure.ErasureIndex;
+import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.match.StretchSearch;
 import io.afterimage.detector.match.StretchSearch.Stretch;
 import io.afterimage.detector.match.ValueFingerprinter;
 import io.afterimage.detector.store.EntryField;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,14 +18,19 @@ import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 
 /**
- * Masks the parts of a file's path, or of a field's, that hold a value of any erased person. It
- * also masks a single word of a name, such as a surname, but only of the people who were found
- * there: nearly every word is somebody's name. For one thread.
+ * Masks the parts of a file's path, or of a field's, that hold a value of any erased person, or a
+ * single word of the name of one who was found there. In a file's path the words of the others are
+ * masked too, while they are few. For one thread.
  */
 public final class NameMasker {
+  /** Among more people, nearly every word is somebody's name, and points to none of them. */
+  private static final int FEW_PEOPLE = 1000;
+
   private final ErasureIndex index;
   private final StretchSearch paths;
   private final StretchSearch fields;
+  private Set<Long> everybodysWords = Set.of();
+  private long wordsAsOf = -1;
 
   NameMasker(ErasureIndex index, ValueFingerprinter fingerprints) {
     this.index = index;
@@ -32,10 +40,14 @@ public final class NameMasker {
 
   /** The fingerprints of the words in these people's names and e-mails. */
   public Set<Long> wordsOf(Collection<Match> found) {
+    return wordsOfErasures(found.stream().map(Match::erasure).toList());
+  }
+
+  private Set<Long> wordsOfErasures(List<Integer> numbers) {
     Set<Long> words = new HashSet<>();
-    for (Match match : found) {
+    for (int number : numbers) {
       index
-          .get(match.erasure())
+          .get(number)
           .ifPresent(
               erasure -> erasure.values().forEach(value -> value.words().forEach(words::add)));
     }
@@ -44,7 +56,18 @@ public final class NameMasker {
 
   /** {@code words} are from {@link #wordsOf}. */
   public String maskPath(String path, Set<Long> words, UnaryOperator<String> mask) {
-    return mask(path, '/', personalIn(path, paths, words), mask);
+    return mask(path, '/', personalIn(path, paths, Sets.union(words, everybodysWords())), mask);
+  }
+
+  private Set<Long> everybodysWords() {
+    long changes = index.changes();
+    if (wordsAsOf != changes) {
+      wordsAsOf = changes;
+      Set<Stage> held = Sets.filter(EnumSet.allOf(Stage.class), stage -> !stage.isOver());
+      List<Integer> people = index.newest(Integer.MAX_VALUE, held, entry -> true, FEW_PEOPLE + 1);
+      everybodysWords = people.size() > FEW_PEOPLE ? Set.of() : wordsOfErasures(people);
+    }
+    return everybodysWords;
   }
 
   /** Such as {@code users.*.email}. A usual word such as "user" gives nobody away, and stays. */

@@ -330,7 +330,9 @@ final class RowMatchEvaluator {
                 && origin != ValueOrigin.EITHER
                 && scanned.copyOf().contains(subject.name());
     Weight weight = Weight.LIKELY;
-    if (claim == Claim.DOUBTFUL || (!hit.strong() && !hit.whole())) {
+    if (claim == Claim.DOUBTFUL
+        || (!hit.strong() && !hit.whole())
+        || (hit.mayBeTime() && !scanned.holdsPhonesOf(subject.name()))) {
       weight = Weight.LOOSE;
     } else if (sure) {
       weight = Weight.SURE;

@@ -10,6 +10,12 @@ package io.afterimage.detector.match;
  * @param mention the text speaks of somebody by it, so it counts whoever the row belongs to: a name
  *     after an at sign, a full name anywhere inside a value, or a login that is hashed or a part of
  *     a path
+ * @param mayBeTime it is a phone whose bare digits are a Unix time too
  */
 public record Hit(
-    long fingerprint, StoredForm form, boolean whole, boolean strong, boolean mention) {}
+    long fingerprint,
+    StoredForm form,
+    boolean whole,
+    boolean strong,
+    boolean mention,
+    boolean mayBeTime) {}

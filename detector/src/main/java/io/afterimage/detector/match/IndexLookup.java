@@ -22,6 +22,9 @@ final class IndexLookup {
   /** The outermost encoding around the text that is being read. */
   @Nullable StoredForm encoding;
 
+  /** Whether what is being reported {@linkplain Hit#mayBeTime may be a time}. */
+  boolean mayBeTime;
+
   IndexLookup(SipHash hash, IntSupplier wanted, LongPredicate indexed) {
     this.hash = hash;
     this.wanted = wanted;
@@ -84,7 +87,9 @@ final class IndexLookup {
       long fingerprint, StoredForm form, boolean whole, boolean strong, boolean mention) {
     StoredForm shown = encoding == null || form.isHash() ? form : encoding;
     hits.merge(
-        fingerprint, new Hit(fingerprint, shown, whole, strong, mention), IndexLookup::moreCertain);
+        fingerprint,
+        new Hit(fingerprint, shown, whole, strong, mention, mayBeTime),
+        IndexLookup::moreCertain);
   }
 
   void deliver(Consumer<Hit> receiver) {
@@ -104,6 +109,7 @@ final class IndexLookup {
         best.form(),
         best.whole(),
         best.strong(),
-        first.mention() || second.mention());
+        first.mention() || second.mention(),
+        first.mayBeTime() && second.mayBeTime());
   }
 }

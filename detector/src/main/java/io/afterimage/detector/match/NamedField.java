@@ -28,7 +28,9 @@ public final class NamedField {
 
   private static final Pattern COUNTING =
       Pattern.compile(
-          "(?i)(.*[_.])?(id|at|ts|ms|seq|count|amount|cents|total|price|balance|size|bytes|version)|.*(time|stamp)|(?-i:.*[a-z](Id|At))");
+          "(?i)(.*[_.])?(id|at|ts|ms|seq|count|amount|cents|total|price|balance|size|bytes|version|date|created|updated|modified|expires)|.*(time|stamp)|(?-i:.*[a-z](Id|At))");
+  private static final Pattern PHONE =
+      Pattern.compile("(?i)phone|mobil|msisdn|handy|(?<![a-z])(tel|cell|fax)");
   private static final int MOST_DIGITS = 18;
 
   private final FoldedText text;
@@ -48,6 +50,11 @@ public final class NamedField {
   /** Whether a column or field of this name holds ids, times or sums. */
   public static boolean isCounter(String name) {
     return COUNTING.matcher(name).matches();
+  }
+
+  /** Whether a column or field of this name says that it holds phones. */
+  public static boolean isPhone(String name) {
+    return PHONE.matcher(name).find();
   }
 
   /**
@@ -207,6 +214,10 @@ public final class NamedField {
   /** Whether the word is a number, not a string, in a field that is named like a counter. */
   boolean holdsCounter(int candidate) {
     return text.isNumber(candidate) && moveTo(candidate, false) && !quoted && isCounter(name());
+  }
+
+  boolean holdsPhone(int candidate) {
+    return moveTo(candidate, false) && isPhone(name());
   }
 
   private boolean moveTo(int next, boolean listGoesOn) {

@@ -235,15 +235,26 @@ final class PhoneMatcher {
   }
 
   private void tryFingerprint(long fingerprint, boolean strong) {
-    if (lookup.has(fingerprint) && (lookup.withNames || !isCounter())) {
+    if (!lookup.has(fingerprint)) {
+      return;
+    }
+    int word = bareWord();
+    // As in a column, a number under a name such as order_id counts only beside other signs.
+    if (lookup.withNames || word < 0 || !field.holdsCounter(word)) {
+      lookup.mayBeTime = word >= 0 && isUnixTime() && !field.holdsPhone(word);
       lookup.report(fingerprint, text, starts[first], ends[last], strong);
+      lookup.mayBeTime = false;
     }
   }
 
-  /** As in a column, a number under a name such as order_id counts only beside other signs. */
-  private boolean isCounter() {
-    int word = Arrays.binarySearch(text.starts, 0, text.count, starts[first]);
-    return first == last && word >= 0 && field.holdsCounter(word);
+  /** The word that the candidate is, if it has no layout; otherwise a negative number. */
+  private int bareWord() {
+    return first == last ? Arrays.binarySearch(text.starts, 0, text.count, starts[first]) : -1;
+  }
+
+  /** From 2001 to 2033. Many a German or British number looks so without its zero. */
+  private boolean isUnixTime() {
+    return size(first) == 10 && text.chars[starts[first]] == '1' && !(first == 0 && hasPlus());
   }
 
   private boolean hasPlus() {

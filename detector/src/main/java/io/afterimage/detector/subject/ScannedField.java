@@ -64,6 +64,11 @@ public record ScannedField(
         && NamedField.isCounter(names.get(0));
   }
 
+  /** Whether its name, or the ownership file, says that digits in it are no time. */
+  public boolean holdsPhonesOf(String subject) {
+    return copyOf.contains(subject) || NamedField.isPhone(names.get(0));
+  }
+
   public boolean writtenBy(Change change) {
     return change.wroteAny(columns);
   }

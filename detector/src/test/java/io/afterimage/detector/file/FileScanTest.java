@@ -132,6 +132,20 @@ class FileScanTest {
         .containsExactly(shown);
   }
 
+  @Test
+  void aFileThatCannotBeReadDoesNotShowHerSurname() throws IOException {
+    byte[] cut = {0x1f, (byte) 0x8b, 8, 0, 0, 0, 0, 0, 0, 3, 9};
+    Files.write(root.resolve("thornbury.gz"), cut);
+    Files.write(root.resolve("thorns.gz"), cut);
+
+    Map<String, String> unread = scan().unread();
+
+    assertThat(unread.keySet())
+        .containsExactlyInAnyOrder(
+            "cache:" + root + "/" + mask("thornbury.gz"), "cache:" + root + "/thorns.gz");
+    assertThat(unread.toString()).doesNotContain("thornbury");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "thornbury, users.*.email",
@@ -196,8 +210,18 @@ class FileScanTest {
           a.csv | id,wa_id;1,+491715550142                                    | wa_id
           a.csv | id,tax_id;1,86095742719                                     | tax_id
           a.csv | email,created_at;bo@example.org,1715550142                  | email created_at
+          a.csv | id,created;1,1715550142                                     |
+          a.csv | id,seen;1,1715550142                                        | seen?
+          a.csv | id,seen;1,01715550142                                       | seen
+          a.csv | id,mobile_no;1,1715550142                                   | mobile_no
+          a.json | {"iat": 1715550142}                                        | iat?
+          a.json | {"to": {"mobile": 1715550142}}                             | to.mobile
+          a.log | 1715550142 GET /                                            | text?
+          a.log | 1715550142 called 0171 5550142                              | text
+          a.log | 1715550142 bo@example.org signed in                         | text
+          a.log | GET /call?phone=1715550142                                  | text
           """)
-  void digitsInAColumnOfIdsOrTimesAreNoPhoneByThemselves(
+  void digitsThatMayBeAnIdOrATimeAreNoSurePhoneByThemselves(
       String name, String lines, @Nullable String columns) throws IOException {
     fixture.edit(
         fixture.verify("43", "bo@example.org"),
@@ -208,7 +232,8 @@ class FileScanTest {
     write(name, lines.replace(';', '\n').replace('>', '\t').replace('^', ';'));
 
     assertThat(scan().rows())
-        .map(row -> String.join(" ", row.match().columns()))
+        .map(ResidueRow::match)
+        .map(one -> String.join(" ", one.columns()) + (one.grade() == Grade.SURE ? "" : "?"))
         .isEqualTo(columns == null ? List.of() : List.of(columns));
   }
 
