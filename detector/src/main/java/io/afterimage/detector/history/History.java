@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class History {
   private static final int LONGEST_REASON = 2000;
 
+  record EncryptedEntry(long seq, String content) {}
+
   private final StateDatabase state;
   private final Keyring keyring;
   private final ErasureIndex index;
@@ -160,7 +162,8 @@ public final class History {
 
   private List<HistoryEntry> read(Handle sql, String condition, Object... values) {
     return sql.select("SELECT seq, content FROM history WHERE " + condition, values)
-        .map((row, context) -> StoredEntry.read(row.getLong(1), keyring.decrypt(row.getString(2))))
+        .mapTo(EncryptedEntry.class)
+        .map(row -> StoredEntry.read(row.seq(), keyring.decrypt(row.content())))
         .list();
   }
 }

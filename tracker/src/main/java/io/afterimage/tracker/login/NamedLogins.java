@@ -14,6 +14,8 @@ final class NamedLogins {
   static final int PER_FAMILY = 20;
   private static final int IN_ALL = 2000;
 
+  record NamedLogin(String family, String login) {}
+
   private final StateDatabase state;
 
   /** What the state held when it was last read. Rows are never deleted. */
@@ -37,8 +39,8 @@ final class NamedLogins {
     transaction
         .sql()
         .select("SELECT family, login FROM named_login")
-        .map((row, context) -> Map.entry(row.getString(1), row.getString(2)))
-        .forEach(row -> stored.put(row.getKey(), row.getValue()));
+        .mapTo(NamedLogin.class)
+        .forEach(row -> stored.put(row.family(), row.login()));
     families.forEach(
         (login, family) -> {
           if (admits(stored, family, login)) {

@@ -74,6 +74,9 @@ final class PostgresTables implements TableReader {
   /** A row of {@code foreign_tables.sql}. */
   record NameRow(String schema, String name) {}
 
+  /** A row of {@code labels.sql}. */
+  record LabelRow(String column, String label) {}
+
   /** A row of {@code foreign_keys.sql}. */
   record KeyRow(
       String schema,
@@ -160,8 +163,8 @@ final class PostgresTables implements TableReader {
         sql ->
             sql.createQuery(PostgresScripts.read("labels"))
                 .bind("relation", Long.valueOf(relation.id()))
-                .map((row, context) -> Map.entry(row.getString(1), row.getString(2)))
-                .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList()))));
+                .map(ConstructorMapper.of(LabelRow.class))
+                .collect(groupingBy(LabelRow::column, mapping(LabelRow::label, toList()))));
   }
 
   @Override

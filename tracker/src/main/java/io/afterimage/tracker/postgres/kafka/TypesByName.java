@@ -5,10 +5,13 @@ import io.afterimage.tracker.postgres.value.PostgresValueType;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
-import org.jdbi.v3.core.mapper.RowMapper;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 
 /** Tells how to read a type of which the connector gives only the name. */
 public interface TypesByName {
+  /** A type that is no domain. */
+  record BaseType(long oid, boolean isArray) {}
+
   /** Empty unless all types of this name, in whichever schema and letter case, are read alike. */
   Optional<PostgresValueType> get(String name) throws SQLException;
 
@@ -20,12 +23,16 @@ public interface TypesByName {
           SELECT oid, typbasetype, typcategory FROM pg_type WHERE upper(typname) = upper(?)
           UNION ALL
           SELECT t.oid, t.typbasetype, t.typcategory FROM pg_type t JOIN beneath ON t.oid = beneath.typbasetype)
-        SELECT oid::bigint, typcategory = 'A' AND oid NOT IN (22, 30) FROM beneath WHERE typbasetype = 0""";
-    RowMapper<PostgresValueType> type =
-        (row, context) -> PostgresValueType.of((int) row.getLong(1), row.getBoolean(2));
+        SELECT oid::bigint, typcategory = 'A' AND oid NOT IN (22, 30) AS is_array FROM beneath WHERE typbasetype = 0""";
     return name -> {
       String plain = name.substring(name.lastIndexOf('.') + 1).replace("\"", "");
-      Set<PostgresValueType> types = session.query(sql -> sql.select(query, plain).map(type).set());
+      Set<PostgresValueType> types =
+          session.query(
+              sql ->
+                  sql.select(query, plain)
+                      .map(ConstructorMapper.of(BaseType.class))
+                      .map(type -> PostgresValueType.of((int) type.oid(), type.isArray()))
+                      .set());
       return types.size() == 1 ? types.stream().findFirst() : Optional.empty();
     };
   }
