@@ -8,8 +8,6 @@ import io.afterimage.daemon.api.FindingView;
 import io.afterimage.daemon.config.Config;
 import io.afterimage.detector.file.FilePlaces;
 import io.afterimage.detector.request.view.ErasureView;
-import io.afterimage.detector.store.EntryStore;
-import io.afterimage.detector.store.FileBasedStore;
 import io.afterimage.detector.store.Store;
 import io.afterimage.detector.store.StoreConfig;
 import io.afterimage.detector.store.StoreKeyMasks;
@@ -73,13 +71,14 @@ final class LocateCommand extends ApiCommand {
   private SetMultimap<String, String> search(Config config, StoreConfig store, Finding finding) {
     RowKeys rowKeys = new RowKeys(new Keyring(config.existingSecret()));
     try (Store open = store.open()) {
-      return open instanceof FileBasedStore files
-          ? FilePlaces.locate(files, pathsOf(finding), rowKeys)
-          : new StoreKeyMasks(rowKeys)
-              .locate(
-                  (EntryStore) open,
-                  Set.copyOf(finding.rows()),
-                  RateLimiter.create(config.sweep().rowsPerSecond()));
+      return open.byKind(
+          entries ->
+              new StoreKeyMasks(rowKeys)
+                  .locate(
+                      entries,
+                      Set.copyOf(finding.rows()),
+                      RateLimiter.create(config.sweep().rowsPerSecond())),
+          files -> FilePlaces.locate(files, pathsOf(finding), rowKeys));
     }
   }
 

@@ -53,9 +53,7 @@ public final class KnownVolumes implements Job {
   public boolean run(JobContext context) {
     for (StoreConfig config : stores.values()) {
       try (Store store = config.open()) {
-        if (store instanceof FileBasedStore files) {
-          learn(files, mountedIn(files));
-        }
+        store.byKind(entries -> Map.of(), this::learnMounted);
       } catch (Problem e) {
         LOG.debug("A store's volumes could not be listed. A sweep will say why", e);
       }
@@ -65,8 +63,7 @@ public final class KnownVolumes implements Job {
 
   /** The volumes that the store has had and does not have now, unless they are ignored. */
   List<Volume> missingFrom(FileBasedStore store) {
-    Map<String, Volume> mounted = mountedIn(store);
-    learn(store, mounted);
+    Map<String, Volume> mounted = learnMounted(store);
     return state.read(sql -> known(sql, store)).volumes.values().stream()
         .filter(was -> was.holdsRoot() || !store.settings().ignores(was.point()))
         .filter(
@@ -85,7 +82,9 @@ public final class KnownVolumes implements Job {
     SettingTable.put(transaction, settingOf(store), "");
   }
 
-  private void learn(FileBasedStore store, Map<String, Volume> mounted) {
+  /** Remembers the volumes that are mounted now, and returns them by mount point. */
+  private Map<String, Volume> learnMounted(FileBasedStore store) {
+    Map<String, Volume> mounted = Maps.uniqueIndex(store.volumes(), Volume::point);
     Known before = state.read(sql -> known(sql, store));
     if (!before.with(mounted).equals(before)) {
       state.update(
@@ -94,6 +93,7 @@ public final class KnownVolumes implements Job {
             SettingTable.put(transaction, settingOf(store.name()), keyring.encrypt(json));
           });
     }
+    return mounted;
   }
 
   /** Nothing is known of a store that has been given another root. */
@@ -104,10 +104,6 @@ public final class KnownVolumes implements Job {
         .map(text -> Json.read(keyring.decrypt(text), Known.class))
         .filter(known -> known.root.equals(root))
         .orElse(new Known(root, Map.of()));
-  }
-
-  private static Map<String, Volume> mountedIn(FileBasedStore store) {
-    return Maps.uniqueIndex(store.volumes(), Volume::point);
   }
 
   private static String settingOf(String store) {

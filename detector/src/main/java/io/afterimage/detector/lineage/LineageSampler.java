@@ -171,12 +171,16 @@ public final class LineageSampler {
     return !samples.isEmpty();
   }
 
+  /** Files have no columns, so they are not sampled. */
   void sample(StoreConfig config) throws SQLException {
-    try (Store open = config.open();
-        LookUps lookUps = new LookUps()) {
-      if (!(open instanceof EntryStore store)) {
-        return;
-      }
+    try (Store store = config.open()) {
+      store.byKind(this::sampleEntries, files -> 0);
+    }
+  }
+
+  /** Returns how many it has read. */
+  private int sampleEntries(EntryStore store) throws SQLException {
+    try (LookUps lookUps = new LookUps()) {
       String cursor = null;
       int read = 0;
       for (int chunks = 0;
@@ -193,6 +197,7 @@ public final class LineageSampler {
         cursor = chunk.next();
         pace.accept(chunk.entries().size());
       }
+      return read;
     }
   }
 

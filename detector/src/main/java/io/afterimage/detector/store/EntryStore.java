@@ -44,4 +44,10 @@ public non-sealed interface EntryStore extends Store {
 
   /** Reads one entry again, in as many pieces as it takes; in none if it is gone. */
   void reread(String address, Consumer<StoreEntry> pieces);
+
+  @Override
+  default <T, E extends Exception> T byKind(
+      Use<EntryStore, T, E> entries, Use<FileBasedStore, T, E> files) throws E {
+    return entries.on(this);
+  }
 }

@@ -41,4 +41,10 @@ public non-sealed interface FileBasedStore extends Store {
     }
     return rootIdentity().isEmpty() ? List.of() : List.of(FileSettings.EMPTY);
   }
+
+  @Override
+  default <T, E extends Exception> T byKind(
+      Use<EntryStore, T, E> entries, Use<FileBasedStore, T, E> files) throws E {
+    return files.on(this);
+  }
 }

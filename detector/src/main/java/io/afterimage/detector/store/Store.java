@@ -1,5 +1,6 @@
 package io.afterimage.detector.store;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.core.Diagnosis;
 import io.afterimage.core.Problem;
 import java.util.ArrayList;
@@ -12,7 +13,17 @@ import java.util.List;
  */
 public sealed interface Store extends AutoCloseable permits EntryStore, FileBasedStore {
 
+  /** What is done with one kind of store. */
+  interface Use<S extends Store, T, E extends Exception> {
+    T on(S store) throws E;
+  }
+
   String name();
+
+  /** Does what suits this store. With a further kind, every caller fails to compile. */
+  @CanIgnoreReturnValue
+  <T, E extends Exception> T byKind(Use<EntryStore, T, E> entries, Use<FileBasedStore, T, E> files)
+      throws E;
 
   /** What the server is and where, for the operator. */
   String describe();

@@ -66,9 +66,8 @@ final class ChunkReader {
 
   /** A file that was read for the people of this sweep is not read again. */
   Chunk search(Store store, @Nullable String cursor, int sweep) throws UnreadableException {
-    return store instanceof FileBasedStore files
-        ? searchFiles(files, cursor, sweep)
-        : searchEntries((EntryStore) store, cursor);
+    return store.byKind(
+        entries -> searchEntries(entries, cursor), files -> searchFiles(files, cursor, sweep));
   }
 
   /** After a restart or a failure the files are listed from the first. */

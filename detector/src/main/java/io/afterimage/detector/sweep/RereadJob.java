@@ -8,7 +8,7 @@ import com.google.common.collect.Table;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.detector.residue.Place;
 import io.afterimage.detector.residue.ResidueLocation;
 import io.afterimage.detector.residue.ResidueRecorder;
@@ -94,14 +94,18 @@ public record RereadJob(
     List<List<String>> addresses =
         locations.stream().flatMap(location -> location.addresses().stream()).distinct().toList();
     Set<List<String>> present = new HashSet<>();
-    SearchResult found = new SearchResult();
-    if (!place.store()) {
-      found = readRows(sites, place, addresses, present);
-    } else if (sites.store(place.site()) instanceof EntryStore store) {
-      found = readEntries(store, addresses);
-    } else {
-      present.add(ResidueLocation.UNADDRESSABLE);
-    }
+    SearchResult found =
+        place.store()
+            ? sites
+                .store(place.site())
+                .byKind(
+                    entries -> readEntries(entries, addresses),
+                    files -> {
+                      // A file may have been renamed, so only reading the whole store will do.
+                      present.add(ResidueLocation.UNADDRESSABLE);
+                      return new SearchResult();
+                    })
+            : readRows(sites, place, addresses, present);
     Table<Integer, List<String>, ResidueRow> matching = HashBasedTable.create();
     for (ResidueRow row : found.rows()) {
       matching.row(row.match().erasure()).merge(row.address(), row, ResidueRow::surer);
