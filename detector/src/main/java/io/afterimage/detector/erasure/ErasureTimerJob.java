@@ -5,6 +5,7 @@ import io.afterimage.core.job.Independently;
 import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.core.state.Transaction;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.tracker.change.Position;
 import java.time.Clock;
 import java.util.List;

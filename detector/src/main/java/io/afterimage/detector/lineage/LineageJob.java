@@ -6,7 +6,7 @@ import com.google.common.collect.Sets;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
-import io.afterimage.detector.erasure.BacklogWait;
+import io.afterimage.detector.position.BacklogWait;
 import io.afterimage.detector.store.StoreConfig;
 import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.detector.subject.SubjectFingerprinter;

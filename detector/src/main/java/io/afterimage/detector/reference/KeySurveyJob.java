@@ -5,7 +5,7 @@ import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.detector.residue.ResidueTable;
 import io.afterimage.detector.subject.ColumnRulings;
 import io.afterimage.detector.subject.TableLayouts;

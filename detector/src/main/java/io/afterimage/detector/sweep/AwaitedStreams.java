@@ -3,7 +3,7 @@ package io.afterimage.detector.sweep;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.tracker.change.Position;
 import java.time.Duration;
 import java.time.Instant;

@@ -11,7 +11,7 @@ import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.detector.erasure.CascadeValues;
 import io.afterimage.detector.erasure.CascadeValues.Exposed;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.detector.residue.Place;
 import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.detector.subject.TableLayout;

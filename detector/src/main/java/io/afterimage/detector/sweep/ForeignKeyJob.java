@@ -3,7 +3,7 @@ package io.afterimage.detector.sweep;
 import io.afterimage.core.Problem;
 import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.tracker.ownership.Rulebook;
 import io.afterimage.tracker.source.Database;
 import io.afterimage.tracker.source.TableReader;

@@ -8,7 +8,7 @@ import io.afterimage.core.job.JobContext;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.detector.erasure.ErasureEditor;
 import io.afterimage.detector.erasure.ErasureLifecycle;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.detector.residue.Place;
 import io.afterimage.detector.residue.ResidueLocation;
 import io.afterimage.detector.residue.ResidueRecorder;

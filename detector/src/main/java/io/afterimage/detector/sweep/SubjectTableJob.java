@@ -10,7 +10,7 @@ import io.afterimage.core.state.SettingTable;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.MissedDeletionReporter;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.detector.subject.TableLayout;
 import io.afterimage.rules.ColumnName;

@@ -8,7 +8,7 @@ import com.google.common.collect.Comparators;
 import io.afterimage.core.job.Job;
 import io.afterimage.core.job.JobContext;
 import io.afterimage.detector.erasure.ErasureIndex;
-import io.afterimage.detector.erasure.StreamPositions;
+import io.afterimage.detector.position.StreamPositions;
 import io.afterimage.detector.residue.Place;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.source.TableReader.Relation;

@@ -1,8 +1,8 @@
 package io.afterimage.detector.request.task;
 
 import com.google.common.collect.Maps;
-import io.afterimage.detector.erasure.StreamPositions;
-import io.afterimage.detector.erasure.StreamTimes;
+import io.afterimage.detector.position.StreamPositions;
+import io.afterimage.detector.position.StreamTimes;
 import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.detector.subject.SubjectRowReader;
 import io.afterimage.detector.subject.TableLayouts;

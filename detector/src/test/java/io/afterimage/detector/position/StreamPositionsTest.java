@@ -1,4 +1,4 @@
-package io.afterimage.detector.erasure;
+package io.afterimage.detector.position;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StreamPositionsTest {
   private static final SourceConfig SHOP =
       new SourceConfig(
-          "shop", Databases.parseUrl("mysql://app@db/shop"), null, null, false, List.of(), null);
+          "shop", Databases.parseUrl("mysql://app@db/shop"), null, null, Map.of(), null);
 
   @ParameterizedTest
   @CsvSource({"log.000009:900, true", "log.000001:100, false"})

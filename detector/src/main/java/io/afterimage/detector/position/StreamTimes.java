@@ -1,4 +1,4 @@
-package io.afterimage.detector.erasure;
+package io.afterimage.detector.position;
 
 import io.afterimage.tracker.change.Position;
 import java.time.Clock;

@@ -1,4 +1,4 @@
-package io.afterimage.detector.erasure;
+package io.afterimage.detector.position;
 
 import io.afterimage.core.job.JobContext;
 import io.afterimage.tracker.stream.StreamStatus;

@@ -1,4 +1,4 @@
-package io.afterimage.detector.erasure;
+package io.afterimage.detector.position;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
