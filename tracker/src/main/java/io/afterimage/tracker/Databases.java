@@ -10,16 +10,16 @@ import io.afterimage.tracker.capture.kafka.KafkaReadableDatabase;
 import io.afterimage.tracker.mysql.MySqlDatabase;
 import io.afterimage.tracker.postgres.PostgresDatabase;
 import io.afterimage.tracker.source.Database;
+import io.afterimage.tracker.source.KindSetting;
 import io.afterimage.tracker.source.SourceConfig;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
 /** The kinds of database that can be watched. Nothing else lists them. */
 public final class Databases {
   private record Kind(
       DatabaseUrl.Form urlForm,
-      Set<String> ownSettings,
+      List<KindSetting<?>> settings,
       String passwordVariable,
       Function<DatabaseUrl, List<String>> adminClient,
       Function<SourceConfig, KafkaReadableDatabase> factory) {}
@@ -28,13 +28,13 @@ public final class Databases {
       List.of(
           new Kind(
               PostgresEndpoint.URL_FORM,
-              Set.of("allow_unbounded_wal"),
+              List.of(PostgresDatabase.ALLOW_UNBOUNDED_WAL),
               "PGPASSWORD",
               PostgresDatabase::adminClient,
               PostgresDatabase::new),
           new Kind(
               MySqlDatabase.URL_FORM,
-              Set.of("stamp"),
+              List.of(MySqlDatabase.STAMP),
               "MYSQL_PWD",
               MySqlDatabase::adminClient,
               MySqlDatabase::new));
@@ -58,13 +58,13 @@ public final class Databases {
     return kindOf(url).passwordVariable();
   }
 
-  /** The keys of a source that only other kinds of database take. */
-  public static List<String> settingsNotFor(DatabaseUrl url) {
-    Kind own = kindOf(url);
-    return KINDS.stream()
-        .filter(kind -> !kind.equals(own))
-        .flatMap(kind -> kind.ownSettings().stream())
-        .toList();
+  /** The settings of a source that only one kind of database takes, for all kinds. */
+  public static List<KindSetting<?>> kindSettings() {
+    return KINDS.stream().flatMap(kind -> kind.settings().stream()).toList();
+  }
+
+  public static boolean takes(DatabaseUrl url, KindSetting<?> setting) {
+    return kindOf(url).settings().contains(setting);
   }
 
   /** Connects to nothing. */

@@ -56,7 +56,7 @@ class DatabasesTest {
     KafkaConfig kafka = new KafkaConfig(List.of("kafka:9092"), "group", "prefix", Map.of());
     SourceConfig config =
         new SourceConfig(
-            "shop", Databases.parseUrl(url), new Secret("hunter2"), null, false, List.of(), kafka);
+            "shop", Databases.parseUrl(url), new Secret("hunter2"), null, Map.of(), kafka);
 
     assertThat(StockConnector.json(Databases.of(config), kafka))
         .contains("\"connector.class\" : \"" + connector + "\"")

@@ -18,6 +18,7 @@ import io.afterimage.tracker.change.BatchListener;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.gap.Gap;
+import io.afterimage.tracker.mysql.MySqlDatabase;
 import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.stream.StreamStatus;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.awaitility.core.ThrowingRunnable;
@@ -66,8 +68,7 @@ public abstract class TrackedDatabase implements AutoCloseable {
         Databases.parseUrl(url),
         new Secret(reader.password()),
         replica == null ? null : Databases.parseUrl(replica),
-        false,
-        List.of(stamp),
+        Map.of(MySqlDatabase.STAMP, List.of(stamp)),
         null);
   }
 

@@ -1,5 +1,7 @@
 package io.afterimage.daemon.config;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
 import io.afterimage.core.DatabaseUrl;
 import io.afterimage.core.Secret;
@@ -7,6 +9,7 @@ import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.yaml.YamlValue;
 import io.afterimage.tracker.Databases;
 import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.source.KindSetting;
 import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.source.SweepOnly;
 import java.util.HashMap;
@@ -56,8 +59,9 @@ public final class SourcesSection {
     }
     Optional<DatabaseUrl> url = url(entry.get("url").required());
     Optional<DatabaseUrl> replica = url(entry.get("replica"));
-    boolean unbounded = entry.get("allow_unbounded_wal").bool().orElse(false);
-    List<String> stamp = entry.get("stamp").list(YamlValue::text);
+    Map<KindSetting<?>, Object> given = new HashMap<>();
+    Databases.kindSettings()
+        .forEach(setting -> setting.readFrom(entry).ifPresent(value -> given.put(setting, value)));
     YamlValue sweepOnly = entry.get("sweep_only");
     boolean noStream = !sweepOnly.isList() && sweepOnly.bool().orElse(false);
     ReadFrom usual = kafka == null || noStream ? ReadFrom.LOG : ReadFrom.KAFKA;
@@ -65,8 +69,15 @@ public final class SourcesSection {
     if (from == ReadFrom.KAFKA && kafka == null) {
       entry.get("read_from").problem("needs a top-level kafka section with bootstrap_servers");
     }
-    if (noStream && (from == ReadFrom.KAFKA || replica.isPresent() || !stamp.isEmpty())) {
-      sweepOnly.problem("true means that there is no stream; remove read_from, replica and stamp");
+    boolean needsStream = given.keySet().stream().anyMatch(KindSetting::needsStream);
+    if (noStream && (from == ReadFrom.KAFKA || replica.isPresent() || needsStream)) {
+      sweepOnly.problem(
+          Databases.kindSettings().stream()
+              .filter(KindSetting::needsStream)
+              .map(setting -> " and " + setting.key())
+              .collect(
+                  joining(
+                      "", "true means that there is no stream; remove read_from, replica", "")));
     }
     List<NamePattern> unstreamed =
         sweepOnly.isList() ? sweepOnly.list(item -> tables(item, entry.key())) : List.of();
@@ -74,8 +85,9 @@ public final class SourcesSection {
       return Optional.empty();
     }
     DatabaseUrl address = url.get();
-    Databases.settingsNotFor(address).stream()
-        .map(entry::get)
+    Databases.kindSettings().stream()
+        .filter(setting -> !Databases.takes(address, setting))
+        .map(setting -> entry.get(setting.key()))
         .filter(YamlValue::isPresent)
         .forEach(
             key -> key.problem("has no effect on a " + address.scheme() + " source; remove it"));
@@ -93,8 +105,7 @@ public final class SourcesSection {
             address,
             secret,
             replica.orElse(null),
-            unbounded,
-            stamp,
+            Map.copyOf(given),
             via,
             new SweepOnly(noStream, unstreamed)));
   }

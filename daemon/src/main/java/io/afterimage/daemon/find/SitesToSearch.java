@@ -113,6 +113,6 @@ public record SitesToSearch(Map<String, SourceConfig> sources, Map<String, Store
   private static SourceConfig withoutStream(
       String name, DatabaseUrl url, @Nullable Secret password) {
     return new SourceConfig(
-        name, url, password, null, false, List.of(), null, new SweepOnly(true, List.of()));
+        name, url, password, null, Map.of(), null, new SweepOnly(true, List.of()));
   }
 }

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.core.Secret;
 import io.afterimage.rules.yaml.InvalidFile;
+import io.afterimage.tracker.mysql.MySqlDatabase;
+import io.afterimage.tracker.postgres.PostgresDatabase;
 import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.source.SweepOnly;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -101,7 +104,8 @@ class ConfigTest {
     assertThat(sweepOnly("true").all()).isTrue();
     assertThat(sweepOnly("false")).isEqualTo(SweepOnly.NONE);
     assertThatThrownBy(() -> sweepOnly("[blobs]")).hasMessageContaining("SCHEMA.TABLE");
-    assertThatThrownBy(() -> sweepOnly("true\n    stamp: [a.b]")).hasMessageContaining("no stream");
+    assertThatThrownBy(() -> sweepOnly("true\n    stamp: [a.b]"))
+        .hasMessageContaining("no stream; remove read_from, replica and stamp");
   }
 
   @Test
@@ -111,6 +115,19 @@ class ConfigTest {
     assertThatThrownBy(
             () -> read("sources: {shop: {url: 'postgresql://watch@db/shop', stamp: [a.b]}}"))
         .hasMessageContaining("stamp: has no effect on a postgresql source");
+  }
+
+  @Test
+  void aSettingOfItsOwnKindReachesTheDatabase() throws IOException {
+    SourceConfig stamped = read(SOURCE + "    stamp: [a.b]").sources().get("shop");
+    SourceConfig unbounded =
+        read("sources: {shop: {url: 'postgresql://watch@db/shop', allow_unbounded_wal: true}}")
+            .sources()
+            .get("shop");
+
+    assertThat(stamped.get(MySqlDatabase.STAMP)).containsExactly("a.b");
+    assertThat(unbounded.get(PostgresDatabase.ALLOW_UNBOUNDED_WAL)).isTrue();
+    assertThat(read(SOURCE).sources().get("shop").get(MySqlDatabase.STAMP)).isEmpty();
   }
 
   private SweepOnly sweepOnly(String value) throws IOException {

@@ -21,6 +21,7 @@ import io.afterimage.tracker.source.SourceConfig;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -312,8 +313,7 @@ class StopAdviceTest {
                 Databases.parseUrl(database.url(reader)),
                 new Secret(reader.password()),
                 null,
-                false,
-                List.of(),
+                Map.of(),
                 null));
     try {
       return StopAdvice.of(source, new Rulebook(ownership), finding, Instant.EPOCH);

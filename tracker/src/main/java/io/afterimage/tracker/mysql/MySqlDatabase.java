@@ -8,6 +8,7 @@ import io.afterimage.core.UnusableDatabase;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
+import io.afterimage.rules.yaml.YamlValue;
 import io.afterimage.tracker.capture.kafka.KafkaReadableDatabase;
 import io.afterimage.tracker.capture.kafka.MemoryBudget;
 import io.afterimage.tracker.capture.kafka.TopicDecoder;
@@ -24,6 +25,7 @@ import io.afterimage.tracker.source.Database.Cascade;
 import io.afterimage.tracker.source.Diagnoses;
 import io.afterimage.tracker.source.GapCause;
 import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.source.KindSetting;
 import io.afterimage.tracker.source.LogInspection;
 import io.afterimage.tracker.source.LogReader;
 import io.afterimage.tracker.source.Privileges;
@@ -51,6 +53,11 @@ import org.slf4j.LoggerFactory;
 public final class MySqlDatabase implements KafkaReadableDatabase {
   public static final DatabaseUrl.Form URL_FORM =
       new DatabaseUrl.Form(List.of("mysql", "mariadb"), 3306, false);
+
+  /** The tables, as {@code database.table}, that get the stamp trigger. */
+  public static final KindSetting<List<String>> STAMP =
+      new KindSetting<>(
+          "stamp", value -> Optional.of(value.list(YamlValue::text)), List.of(), true);
 
   /** How long the server may take over a question about itself. */
   static final Duration QUERY_TIMEOUT = Duration.ofSeconds(30);

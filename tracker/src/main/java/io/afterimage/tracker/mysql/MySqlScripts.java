@@ -24,7 +24,7 @@ final class MySqlScripts {
 
   MySqlScripts(SourceConfig config) {
     this.config = config;
-    this.stamped = config.stamp().stream().map(this::parse).distinct().toList();
+    this.stamped = config.get(MySqlDatabase.STAMP).stream().map(this::parse).distinct().toList();
   }
 
   private MySqlCatalog.Name parse(String entry) {

@@ -8,6 +8,7 @@ import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.postgres.PostgresEndpoint;
 import io.afterimage.rules.Ownership;
+import io.afterimage.rules.yaml.YamlValue;
 import io.afterimage.tracker.capture.kafka.KafkaReadableDatabase;
 import io.afterimage.tracker.capture.kafka.MemoryBudget;
 import io.afterimage.tracker.capture.kafka.TopicDecoder;
@@ -20,6 +21,7 @@ import io.afterimage.tracker.postgres.wal.SynchronousStandbys;
 import io.afterimage.tracker.source.Checkpoint;
 import io.afterimage.tracker.source.Diagnoses;
 import io.afterimage.tracker.source.KafkaConfig;
+import io.afterimage.tracker.source.KindSetting;
 import io.afterimage.tracker.source.LogInspection;
 import io.afterimage.tracker.source.LogReader;
 import io.afterimage.tracker.source.Privileges;
@@ -43,6 +45,10 @@ import org.slf4j.LoggerFactory;
 
 /** One database of PostgreSQL 14 or later. */
 public final class PostgresDatabase implements KafkaReadableDatabase {
+  /** Whether to watch a server that sets no limit on the log that a slot may hold back. */
+  public static final KindSetting<Boolean> ALLOW_UNBOUNDED_WAL =
+      new KindSetting<>("allow_unbounded_wal", YamlValue::bool, false, false);
+
   private static final Logger LOG = LoggerFactory.getLogger(PostgresDatabase.class);
 
   /** Reading the catalog may take one part in this many of the time, however many tables it has. */

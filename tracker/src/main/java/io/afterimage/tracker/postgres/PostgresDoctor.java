@@ -59,7 +59,7 @@ final class PostgresDoctor {
     server.problems(config).forEach(found::add);
     if (!server.walUnbounded()) {
       found.ok("A stopped Afterimage can hold at most " + server.walLimit() + " of WAL.");
-    } else if (config.allowUnboundedWal()) {
+    } else if (config.get(PostgresDatabase.ALLOW_UNBOUNDED_WAL)) {
       found.warning(
           "max_slot_wal_keep_size is unlimited, so a stopped Afterimage can fill the server's disk.",
           "Alert on the WAL that the slot " + ReplicationSlot.nameFor(config) + " holds.");

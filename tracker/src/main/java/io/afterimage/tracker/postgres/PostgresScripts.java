@@ -66,7 +66,7 @@ final class PostgresScripts {
             "database", config.url().database(),
             "login", config.url().user(),
             "slot", ReplicationSlot.nameFor(config),
-            "allow_unbounded_wal", String.valueOf(config.allowUnboundedWal()),
+            "allow_unbounded_wal", String.valueOf(config.get(PostgresDatabase.ALLOW_UNBOUNDED_WAL)),
             "source", config.name(),
             "sweep_only", likePatterns(config.sweepOnly().placesIn(config.name()).stream()),
             "old_rows", likePatterns(OldRows.neededIn(ownership).stream().map(NamePattern::text)));

@@ -50,7 +50,7 @@ record PostgresServerInfo(
       found.problem(
           "wal_level is " + walLevel + ", but must be logical.", hosting.enableDecoding());
     }
-    if (walUnbounded() && !config.allowUnboundedWal()) {
+    if (walUnbounded() && !config.get(PostgresDatabase.ALLOW_UNBOUNDED_WAL)) {
       found.problem(
           "max_slot_wal_keep_size is unlimited, so a stopped Afterimage could fill the server's disk.",
           hosting.limitWal());

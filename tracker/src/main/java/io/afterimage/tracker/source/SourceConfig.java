@@ -1,15 +1,17 @@
 package io.afterimage.tracker.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.afterimage.core.DatabaseUrl;
 import io.afterimage.core.Secret;
-import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One watched database, as {@code afterimage.yml} gives it.
  *
  * @param replica where sweeps read, if not from the source itself
- * @param stamp MySQL tables, as {@code database.table}, that get the stamp trigger
+ * @param kindSettings the values given for keys that only its kind of database takes
  * @param kafka where its log is read from; null if the daemon reads the log itself
  */
 public record SourceConfig(
@@ -17,8 +19,7 @@ public record SourceConfig(
     DatabaseUrl url,
     @Nullable Secret password,
     @Nullable DatabaseUrl replica,
-    boolean allowUnboundedWal,
-    List<String> stamp,
+    Map<KindSetting<?>, ?> kindSettings,
     @Nullable KafkaConfig kafka,
     SweepOnly sweepOnly) {
 
@@ -28,10 +29,14 @@ public record SourceConfig(
       DatabaseUrl url,
       @Nullable Secret password,
       @Nullable DatabaseUrl replica,
-      boolean allowUnboundedWal,
-      List<String> stamp,
+      Map<KindSetting<?>, ?> kindSettings,
       @Nullable KafkaConfig kafka) {
-    this(name, url, password, replica, allowUnboundedWal, stamp, kafka, SweepOnly.NONE);
+    this(name, url, password, replica, kindSettings, kafka, SweepOnly.NONE);
+  }
+
+  @SuppressWarnings("unchecked") // Each value was read by the setting that is its key.
+  public <T> T get(KindSetting<T> setting) {
+    return requireNonNullElse((T) kindSettings.get(setting), setting.usual());
   }
 
   /** The password for the source's URL or the replica's, which falls back on the source's. */

@@ -24,7 +24,7 @@ class HeartbeatTest {
       KafkaConfig kafka = new KafkaConfig(List.of(), "group", "prefix", Map.of());
       db.source =
           new MySqlDatabase(
-              new SourceConfig("db", plain.url(), plain.password(), null, false, List.of(), kafka));
+              new SourceConfig("db", plain.url(), plain.password(), null, Map.of(), kafka));
       assertThat(db.complaints())
           .anyMatch(
               line -> line.contains("heartbeat table") && line.contains("afterimage setup db"));

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -121,7 +122,7 @@ class ConnectionTest extends OnPostgres {
 
   private static SourceConfig source(String url, String password) {
     return new SourceConfig(
-        "db", Databases.parseUrl(url), new Secret(password), null, false, List.of(), null);
+        "db", Databases.parseUrl(url), new Secret(password), null, Map.of(), null);
   }
 
   private static String complaint(SourceConfig config) {

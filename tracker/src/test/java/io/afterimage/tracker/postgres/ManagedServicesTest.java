@@ -17,6 +17,7 @@ import io.afterimage.tracker.source.SweepOnly;
 import io.afterimage.tracker.source.TableReader;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -259,8 +260,7 @@ class ManagedServicesTest extends DbaCases {
     SourceConfig all = watched.source.config();
     SweepOnly some = new SweepOnly(false, List.of(tables).stream().map(NamePattern::new).toList());
     return new PostgresDatabase(
-        new SourceConfig(
-            all.name(), all.url(), all.password(), null, false, List.of(), null, some));
+        new SourceConfig(all.name(), all.url(), all.password(), null, Map.of(), null, some));
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.afterimage.tracker.source.TopicPosition;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -27,7 +28,7 @@ class KafkaValuesFuzzTest extends FuzzTarget {
       new TopicPosition("", 0, null, TopicPosition.NO_LINK, 0);
   private static final SourceConfig POSTGRESQL =
       new SourceConfig(
-          "shop", Databases.parseUrl("postgresql://a@db/shop"), null, null, false, List.of(), null);
+          "shop", Databases.parseUrl("postgresql://a@db/shop"), null, null, Map.of(), null);
   private static final SharedSession NO_SERVER =
       new SharedSession(
           () -> {

@@ -11,6 +11,7 @@ import io.afterimage.testservers.TestDatabase;
 import io.afterimage.tracker.Databases;
 import io.afterimage.tracker.TrackedDatabase;
 import io.afterimage.tracker.change.BatchListener;
+import io.afterimage.tracker.mysql.MySqlDatabase;
 import io.afterimage.tracker.source.KafkaConfig;
 import io.afterimage.tracker.source.SourceConfig;
 import io.afterimage.tracker.stream.StreamStatus;
@@ -58,8 +59,7 @@ final class WatchedTopic extends TrackedDatabase {
         Databases.parseUrl(database.url(reader)),
         new Secret(reader.password()),
         null,
-        false,
-        stamped,
+        Map.of(MySqlDatabase.STAMP, stamped),
         through);
   }
 
