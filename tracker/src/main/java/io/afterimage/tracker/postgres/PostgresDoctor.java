@@ -1,5 +1,6 @@
 package io.afterimage.tracker.postgres;
 
+import com.google.common.collect.Multimaps;
 import io.afterimage.core.Diagnosis;
 import io.afterimage.core.UnusableDatabase;
 import io.afterimage.core.state.postgres.PostgresEndpoint;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of {@code doctor}. It only reads. */
 final class PostgresDoctor {
+  private static final int MOST_LISTED = 30;
+
   private final SourceConfig config;
   private final Ownership ownership;
   private final PostgresEndpoint primary;
@@ -122,10 +125,7 @@ final class PostgresDoctor {
   private void checkTables(Handle sql, PostgresServerInfo server) {
     PublicationCoverage coverage = PublicationCoverage.read(sql, config, server);
     found.problemsOrOk(
-        coverage.gaps().stream()
-            .filter(gap -> gap.mattersUnder(ownership))
-            .map(GapCause::asProblem)
-            .toList(),
+        condensed(coverage.gaps().stream().filter(gap -> gap.mattersUnder(ownership)).toList()),
         "Every table that the log can show is enrolled.");
     for (String spot : coverage.blindSpots()) {
       found.warning(spot, "Keep personal data out of it, or rely on the periodic sweep.");
@@ -140,6 +140,21 @@ final class PostgresDoctor {
               ? "Run setup as a superuser, or run it again after each migration."
               : "Run setup again after each migration.");
     }
+  }
+
+  /** Many gaps with one cause and one fix make one problem. */
+  private static List<Diagnosis> condensed(List<GapCause> gaps) {
+    List<Diagnosis> problems = new ArrayList<>();
+    for (List<GapCause> alike :
+        Multimaps.asMap(Multimaps.index(gaps, gap -> List.of(gap.cause(), gap.fix()))).values()) {
+      if (alike.size() <= MOST_LISTED) {
+        alike.forEach(gap -> problems.add(gap.asProblem()));
+      } else {
+        String others = " The same holds for " + (alike.size() - 1) + " other tables.";
+        problems.add(Diagnosis.problem(alike.get(0).detail() + others, alike.get(0).fix()));
+      }
+    }
+    return problems;
   }
 
   private void checkSweeps(Connection connection) throws SQLException {

@@ -1,6 +1,7 @@
 package io.afterimage.tracker.postgres;
 
 import static io.afterimage.tracker.postgres.PostgresServerInfo.setupFix;
+import static java.util.Comparator.comparingLong;
 
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.source.GapCause;
@@ -19,6 +20,7 @@ record PublicationCoverage(
     List<GapCause> warnings,
     List<KnownTables.Entry> tables) {
   private static final String QUERY = PostgresScripts.read("coverage");
+  private static final String CROWDED_SCHEMAS = PostgresScripts.read("crowded_schemas");
   private static final String STRAY_PLACES = PostgresScripts.read("stray_places");
 
   /** A row of {@code coverage.sql}: a table or a partition. */
@@ -38,8 +40,17 @@ record PublicationCoverage(
       boolean refusesUpdates,
       boolean waits) {}
 
+  /**
+   * A row of {@code crowded_schemas.sql}. It is {@code harmed} if it is enrolled too far already.
+   */
+  record CrowdedSchema(String schemaName, boolean harmed, String harm, String fix) {
+    boolean holds(Relation row) {
+      return schemaName.equals(row.schemaName()) || schemaName.equals(row.rootSchema());
+    }
+  }
+
   static PublicationCoverage read(Handle sql, SourceConfig config, PostgresServerInfo server) {
-    return of(config, server, () -> relations(sql));
+    return of(sql, config, server, () -> relations(sql));
   }
 
   /**
@@ -48,7 +59,7 @@ record PublicationCoverage(
    */
   static PublicationCoverage catchUpAndRead(
       Handle sql, SourceConfig config, PostgresServerInfo server) {
-    return of(config, server, () -> caughtUp(sql));
+    return of(sql, config, server, () -> caughtUp(sql));
   }
 
   private static List<Relation> caughtUp(Handle sql) {
@@ -62,7 +73,10 @@ record PublicationCoverage(
   }
 
   private static PublicationCoverage of(
-      SourceConfig config, PostgresServerInfo server, Supplier<List<Relation>> reading) {
+      Handle sql,
+      SourceConfig config,
+      PostgresServerInfo server,
+      Supplier<List<Relation>> reading) {
     PublicationCoverage coverage =
         new PublicationCoverage(
             new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
@@ -70,7 +84,10 @@ record PublicationCoverage(
       String detail = "The publication named afterimage is gone or leaves out some kinds of write.";
       coverage.gaps.add(new GapCause("publication_changed", null, detail, setupFix(config)));
     } else {
-      reading.get().forEach(row -> coverage.add(row, config));
+      List<CrowdedSchema> crowded =
+          sql.createQuery(CROWDED_SCHEMAS).map(ConstructorMapper.of(CrowdedSchema.class)).list();
+      reading.get().forEach(row -> coverage.add(row, config, crowded));
+      crowded.stream().filter(CrowdedSchema::harmed).forEach(one -> coverage.warnOf(one, config));
     }
     if (config.kafka() != null) {
       coverage.blindSpots.add(
@@ -83,7 +100,7 @@ record PublicationCoverage(
     return sql.createQuery(QUERY).map(ConstructorMapper.of(Relation.class)).list();
   }
 
-  private void add(Relation row, SourceConfig config) {
+  private void add(Relation row, SourceConfig config, List<CrowdedSchema> crowded) {
     String relation = config.name() + "." + row.schemaName() + "." + row.tableName();
     TableName table = new TableName(config.name(), row.rootSchema(), row.rootName());
     if (config.sweepOnly().covers(table)) {
@@ -101,7 +118,7 @@ record PublicationCoverage(
             null));
     TableGap gap = row.gap();
     if (gap != null) {
-      gaps.add(gap.of(table, relation, waysRound(row) + setupFix(config)));
+      gaps.add(gap.of(table, relation, waysRound(row, crowded) + setupFix(config)));
     }
     if (gap == TableGap.OLD_ROWS_NEEDED && row.obstacle() != null) {
       blindSpots.add(
@@ -122,7 +139,31 @@ record PublicationCoverage(
     }
   }
 
-  private static String waysRound(Relation row) {
+  /** A finding needs a table, so the schema's oldest stands for it. */
+  private void warnOf(CrowdedSchema schema, SourceConfig config) {
+    tables.stream()
+        .filter(table -> table.root().get(0).equals(schema.schemaName()))
+        .min(comparingLong(KnownTables.Entry::id))
+        .map(table -> new TableName(config.name(), schema.schemaName(), table.root().get(1)))
+        .ifPresent(
+            table ->
+                warnings.add(
+                    new GapCause(
+                        GapCause.LARGE_SCHEMA,
+                        table,
+                        "Schema %s.%s has grown large. %s"
+                            .formatted(config.name(), schema.schemaName(), schema.harm()),
+                        schema.fix() + " " + setupFix(config))));
+  }
+
+  private static String waysRound(Relation row, List<CrowdedSchema> crowded) {
+    if (row.gap() == TableGap.UNENROLLED_TABLE || row.gap() == TableGap.STAMP_DISABLED) {
+      for (CrowdedSchema schema : crowded) {
+        if (schema.holds(row)) {
+          return "Setup enrols no more of its schema. " + schema.harm() + " " + schema.fix() + " ";
+        }
+      }
+    }
     if (row.waits()) {
       return "Another open transaction has made a table too. Once that ends, a running Afterimage enrols this one. If not: ";
     }

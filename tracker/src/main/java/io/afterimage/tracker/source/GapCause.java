@@ -5,6 +5,7 @@ import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.Ownership;
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.finding.Severity;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,12 @@ public record GapCause(
     String cause, @Nullable TableName table, String detail, String fix, Severity severity) {
   /** Not a gap but a warning: logging this table's old rows costs the server much. */
   public static final String LARGE_ROWS = "large_rows";
+
+  /** A warning too: enrolment has made this table's schema too large to drop at once. */
+  public static final String LARGE_SCHEMA = "large_schema";
+
+  /** The causes that are only warnings. */
+  public static final List<String> WARNINGS = List.of(LARGE_ROWS, LARGE_SCHEMA);
 
   private static final String TABLE_REMOVED = "table_removed";
 

@@ -84,7 +84,10 @@ final class GapRecorder {
           // From the state, since an earlier run may have reported them.
           findings.activePlaces(transaction.sql(), Set.of(FindingKind.COVERAGE_GAP)).stream()
               .filter(place -> place.startsWith(source + "."))
-              .map(place -> Sighting.idOf(FindingKind.COVERAGE_GAP, place, GapCause.LARGE_ROWS))
+              .flatMap(
+                  place ->
+                      GapCause.WARNINGS.stream()
+                          .map(cause -> Sighting.idOf(FindingKind.COVERAGE_GAP, place, cause)))
               .filter(id -> !holding.contains(id))
               .forEach(id -> findings.resolve(transaction, id, "It no longer holds."));
           warnings.forEach(each -> findings.report(transaction, warning(each)));

@@ -71,6 +71,7 @@ BEGIN
     WITH RECURSIVE taken (id) AS (SELECT unnest(named) UNION SELECT inhrelid FROM pg_inherits JOIN taken ON inhparent = id)
     SELECT id FROM taken
     WHERE (SELECT relkind IN ('r', 'p') AND relpersistence <> 't'
+                  AND (pg_identify_object(c.tableoid, id, 0)).schema = quote_ident(nspname) -- not dropped or moved since the snapshot
                   AND (pg_has_role(session_user, relowner, 'MEMBER') OR pg_has_role(session_user, nspowner, 'MEMBER'))
            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = id));
 END $body$;
@@ -90,9 +91,7 @@ DECLARE
   notes jsonb;
 BEGIN
   PERFORM set_config('afterimage.dropped', so_far::text, true);
-  -- An older snapshot could miss some of the rows.
-  IF 25 * so_far < current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::int
-     OR current_setting('transaction_isolation') <> 'read committed' THEN
+  IF 25 * so_far < current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::int THEN
     RETURN '{}';
   END IF;
   -- A partition's parent comes first, as for the DROP and for every query.
@@ -103,8 +102,12 @@ BEGIN
   LOOP
     EXECUTE format('LOCK TABLE ONLY %s', target);
   END LOOP;
+  -- Above READ COMMITTED the snapshot may be older than the locks. A trigger that it misses is left to the DROP, and so
+  -- is one that may have got its comment since. Any other change fails this statement, which leaves them all.
   WITH triggers AS (
-    DELETE FROM pg_trigger WHERE tgrelid = ANY (tables) AND tgname IN ('afterimage_stamp', 'afterimage_stamp_update')
+    DELETE FROM pg_trigger g WHERE tgrelid = ANY (tables) AND tgname IN ('afterimage_stamp', 'afterimage_stamp_update')
+      AND EXISTS (SELECT FROM pg_trigger noted JOIN pg_description ON (objoid, classoid) = (noted.oid, noted.tableoid)
+                  WHERE (noted.tgrelid, noted.tgname) = (g.tgrelid, 'afterimage_stamp'))
     RETURNING tableoid AS catalog, oid AS id, tgrelid
   ), dependencies AS (
     DELETE FROM pg_depend USING triggers WHERE classid = catalog AND objid = id

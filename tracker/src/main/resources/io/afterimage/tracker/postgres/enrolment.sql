@@ -151,6 +151,9 @@ BEGIN
     RETURN; -- the dump that is being run brings its trigger
   ELSIF t.note IS NULL AND NOT insist AND EXISTS (SELECT FROM pg_extension WHERE extname IN ('timescaledb', 'citus')) THEN
     RETURN; -- they refuse to convert an enrolled table, which the next statement may ask for
+  ELSIF NOT t.published AND (t.kind = 'r' OR t.stamp_function IS NULL)
+        AND jsonb_exists_any(afterimage_settings() -> 'crowded', ARRAY[t.schema_name, t.root_schema]::text[]) THEN
+    RETURN; -- its schema could no longer be dropped
   END IF;
 
   barred := t.against_full IS NOT NULL OR t.fails_on_18 AND NOT (t.identity = 'f' AND t.published)

@@ -34,19 +34,24 @@ BEGIN
   SET search_path = afterimage, pg_temp;
 END $$;
 
+CREATE OR REPLACE FUNCTION afterimage_crowded_schemas() RETURNS TABLE (schema_name text, harmed boolean, harm text, fix text)
+LANGUAGE sql STABLE AS $body$
+${crowded_schemas}$body$;
+
 -- What the functions need to know is a function too. Its comment has each login that sweeps this
--- database, with the grants that it had before, which removal leaves.
+-- database, with the grants that it had before, which removal leaves. It also has what crowded_schemas.sql needs.
 DO $$
 DECLARE
   login text := current_setting('afterimage.login');
   stored text := coalesce(to_regproc('afterimage_settings'), to_regproc('afterimage.afterimage_settings'));
-  readers jsonb := '{}';
+  earlier jsonb := obj_description(stored::regproc, 'pg_proc');
+  readers jsonb := coalesce(earlier -> 'readers', '{}');
+  settings jsonb := jsonb_build_object(
+    'source', current_setting('afterimage.source'), 'sweep_only', current_setting('afterimage.sweep_only')::jsonb);
   logins text[] := ARRAY[login];
   ours text[] := '{}';
 BEGIN
-  IF stored IS NOT NULL THEN
-    readers := coalesce(obj_description(stored::regproc, 'pg_proc')::jsonb -> 'readers', '{}');
-  ELSIF to_regclass('afterimage.granted') IS NOT NULL THEN
+  IF stored IS NULL AND to_regclass('afterimage.granted') IS NOT NULL THEN
     logins := logins || ARRAY(SELECT r.login FROM afterimage.reader r);
     ours := ARRAY(SELECT g.login || ' ' || CASE WHEN g.relation = 0 THEN to_regnamespace(quote_ident(g.schema_name))::oid
                                                 ELSE g.relation::oid END FROM afterimage.granted g);
@@ -61,13 +66,14 @@ BEGIN
         AND (stored IS NOT NULL OR ours <> '{}' OR NOT EXISTS (SELECT FROM pg_trigger WHERE tgname = 'afterimage_stamp'))
     )) || readers;
   END LOOP;
+  CREATE OR REPLACE FUNCTION afterimage_settings() RETURNS jsonb LANGUAGE sql AS 'SELECT NULL::jsonb';
+  EXECUTE format('COMMENT ON FUNCTION afterimage_settings IS %L', settings || jsonb_build_object('readers', readers,
+    'large_drops', coalesce(nullif(current_setting('afterimage.large_drops', true), ''), earlier ->> 'large_drops')::boolean));
   EXECUTE format('CREATE OR REPLACE FUNCTION afterimage_settings() RETURNS jsonb LANGUAGE sql IMMUTABLE AS %L',
-    format('SELECT %L::jsonb', jsonb_build_object(
+    format('SELECT %L::jsonb', settings || jsonb_build_object(
       'readers', ARRAY(SELECT jsonb_object_keys(readers)),
-      'source', current_setting('afterimage.source'),
-      'sweep_only', current_setting('afterimage.sweep_only')::jsonb,
-      'old_rows', current_setting('afterimage.old_rows')::jsonb)));
-  EXECUTE format('COMMENT ON FUNCTION afterimage_settings IS %L', jsonb_build_object('readers', readers));
+      'old_rows', current_setting('afterimage.old_rows')::jsonb,
+      'crowded', ARRAY(SELECT schema_name FROM afterimage_crowded_schemas()))));
 END $$;
 
 CREATE OR REPLACE FUNCTION afterimage_admit_reader() RETURNS void

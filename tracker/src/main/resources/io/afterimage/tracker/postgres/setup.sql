@@ -120,6 +120,11 @@ BEGIN
         USING HINT = 'After a dump into PostgreSQL 18 or an upgrade to it, its updates fail until this script is run there.';
     END IF;
   END LOOP;
+  FOR t IN SELECT * FROM afterimage_crowded_schemas() LOOP
+    RAISE WARNING '% %', format(CASE WHEN t.harmed THEN 'Schema %I has grown large, so no more of its tables are enrolled.'
+                                     ELSE 'Left out the tables of schema %I that were not enrolled yet. Each is a gap.' END, t.schema_name), t.harm
+      USING HINT = t.fix || ' Then run this script again.';
+  END LOOP;
   IF current_setting('synchronous_standby_names') LIKE '%*%' THEN
     RAISE WARNING 'synchronous_standby_names has *, which would make Afterimage a synchronous standby, so it will not read the log.'
       USING HINT = 'List the real standbys by their application_name.';

@@ -2,6 +2,7 @@ package io.afterimage.tracker.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Login;
 import io.afterimage.testservers.TestDatabase;
@@ -50,6 +51,13 @@ abstract class DbaCases extends OnPostgres {
   static TestDatabase giveTo(Login owner, TestDatabase database) {
     database.execute("ALTER DATABASE " + database.name() + " OWNER TO " + owner.name());
     return database;
+  }
+
+  /** Returns what the script says. */
+  @CanIgnoreReturnValue
+  static String setUpAsOwner(WatchedPostgres watched, String first) {
+    watched.database.execute("ALTER ROLE " + watched.reader.name() + " REPLICATION");
+    return watched.database.pipe(watched.app, first + watched.source.setupSql()).orThrow().err();
   }
 
   /** Runs writes of one row each, and checks that their writer is named if anything watches. */

@@ -158,6 +158,35 @@ class DbaMigrationsTest extends DbaCases {
     }
   }
 
+  @Test
+  void aLargeDropFromAnOlderSnapshotLeavesNothingBehind() throws SQLException {
+    try (DatabaseServer server = startServer(FEW_LOCKS);
+        WatchedPostgres watched = application(server, true, SHOP);
+        Connection connection = watched.database.connect(watched.app);
+        Statement old = connection.createStatement()) {
+      List<String> meanwhile =
+          List.of(
+              "CREATE TABLE bulk.later (id int)",
+              "DROP TABLE bulk.one",
+              "COMMENT ON TRIGGER afterimage_stamp ON bulk.one IS 'stamps a table'",
+              "COMMENT ON TRIGGER afterimage_stamp ON bulk.bare IS 'stamps a table'",
+              "ALTER TABLE bulk.one DISABLE TRIGGER afterimage_stamp",
+              "ALTER TABLE bulk.one SET SCHEMA public");
+      for (String change : meanwhile) {
+        watched.write(
+            "CREATE SCHEMA bulk CREATE TABLE one (id int) CREATE TABLE bare (id int)",
+            "COMMENT ON TRIGGER afterimage_stamp ON bulk.bare IS NULL");
+        old.execute(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL afterimage.dropped = 1000; SELECT 1");
+        watched.write(change);
+        old.execute("DROP SCHEMA bulk CASCADE; COMMIT");
+        eventually(() -> assertThat(watched.database.strings(LEFT_BEHIND)).as(change).isEmpty());
+      }
+      assertThat(watched.complaints()).isEmpty();
+      assertWritable(watched, true, "INSERT INTO one VALUES (1)");
+    }
+  }
+
   private static String forEachTable(String statements) {
     return "DO $$ BEGIN FOR i IN 1.." + MANY + " LOOP " + statements + "; END LOOP; END $$";
   }

@@ -6,18 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.afterimage.rules.NamePattern;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Login;
 import io.afterimage.testservers.TestDatabase;
 import io.afterimage.tracker.change.Position;
-import io.afterimage.tracker.source.SourceConfig;
-import io.afterimage.tracker.source.SweepOnly;
 import io.afterimage.tracker.source.TableReader;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -43,7 +38,7 @@ class ManagedServicesTest extends DbaCases {
       assertThat(watched.gaps()).containsExactly("unenrolled_table db.auth.users");
       watched.stop();
 
-      watched.source = sweepingOnly(watched, "auth.*", "public.codes");
+      watched.sweepOnly("auth.*", "public.codes");
       assertThat(watched.database.pipe(watched.app, watched.source.setupSql()).orThrow().err())
           .doesNotContain("auth.users");
       assertThat(
@@ -219,13 +214,6 @@ class ManagedServicesTest extends DbaCases {
     }
   }
 
-  /** Returns what the script says. */
-  @CanIgnoreReturnValue
-  private static String setUpAsOwner(WatchedPostgres watched, String first) {
-    watched.database.execute("ALTER ROLE " + watched.reader.name() + " REPLICATION");
-    return watched.database.pipe(watched.app, first + watched.source.setupSql()).orThrow().err();
-  }
-
   /** On Aurora, the position that the function returns can be from another numbering. */
   @Test
   void theEndOfTheLogIsFoundWhereAMessageReturnsAnotherPosition() throws SQLException {
@@ -254,13 +242,6 @@ class ManagedServicesTest extends DbaCases {
     return "CREATE FUNCTION public."
         + signature
         + " LANGUAGE plpgsql AS 'BEGIN RAISE feature_not_supported; END'";
-  }
-
-  private static PostgresDatabase sweepingOnly(WatchedPostgres watched, String... tables) {
-    SourceConfig all = watched.source.config();
-    SweepOnly some = new SweepOnly(false, List.of(tables).stream().map(NamePattern::new).toList());
-    return new PostgresDatabase(
-        new SourceConfig(all.name(), all.url(), all.password(), null, Map.of(), null, some));
   }
 
   @Test
