@@ -1,5 +1,6 @@
 package io.afterimage.detector.request;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
@@ -45,9 +46,6 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
 
   private static final Logger LOG = LoggerFactory.getLogger(ReloadCheck.class);
 
-  /** A read that takes less is no burden, and needs no rest. */
-  private static final Duration QUICK = Duration.ofSeconds(5);
-
   private final Rulebook rulebook;
   private final ErasureLifecycle lifecycle;
   private final Periods periods;
@@ -55,7 +53,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
   private final AccountSearch accounts;
   private final SubjectFingerprinter fingerprinter;
   private final Approvals approvals;
-  private long restUntil = System.nanoTime();
+  private final RestAfterReads rest = new RestAfterReads(Ticker.systemTicker());
 
   public ReloadCheck(
       Rulebook rulebook,
@@ -148,7 +146,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
    * whom it was not read are reviewed again.
    */
   void search(Collection<Erasure> erasures, JobContext context) {
-    if (System.nanoTime() - restUntil < 0) {
+    if (!rest.isOver()) {
       return;
     }
     ListMultimap<String, Erasure> bySubject = Multimaps.index(erasures, Erasure::subject);
@@ -158,10 +156,7 @@ public final class ReloadCheck implements ErasureLifecycle.Gate {
       NewKeyMatcher matcher = new NewKeyMatcher(sought, fingerprinter.fingerprints());
       try {
         if (!matcher.isEmpty()) {
-          long start = System.nanoTime();
-          accounts.forEachOwnRow(subject, context, matcher::add);
-          long took = System.nanoTime() - start;
-          restUntil = took < QUICK.toNanos() ? restUntil : start + 5 * took;
+          rest.after(() -> accounts.forEachOwnRow(subject, context, matcher::add));
         }
       } catch (Problem e) {
         LOG.warn(

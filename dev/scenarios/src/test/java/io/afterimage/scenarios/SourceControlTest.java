@@ -65,9 +65,7 @@ class SourceControlTest {
           .contains("source_up{source=\"main\"} 1", "source_paused{source=\"main\"} 1");
       awaitNoConnection(shop.source);
 
-      String change = engine == Engine.MYSQL ? "IDENTIFIED BY" : "PASSWORD";
-      shop.database.execute(
-          "ALTER USER " + shop.source.reader().name() + " " + change + " 'second-password'");
+      changePassword(shop, "second-password");
       Files.writeString(password, "second-password\n");
       post(shop.api(), "resume");
       shop.await(2, "verdict", "residue");
@@ -76,6 +74,44 @@ class SourceControlTest {
       assertThat(shop.api().sources().get(0).gaps()).isEmpty();
       assertThat(shop.api().findings("kind=coverage_gap")).isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+  @Tag("long")
+  void aPasswordThatChangesUnderARunningStreamIsUsedAtTheNextConnection(Engine engine)
+      throws IOException {
+    try (ShopDeployment shop = new ShopDeployment(engine, 3)) {
+      Path password = keepPasswordInFile(shop);
+      shop.start();
+      String login = shop.source.reader().name();
+
+      changePassword(shop, "second-password");
+      String ends =
+          engine == Engine.MYSQL
+              ? "SELECT concat('KILL ', id) FROM information_schema.processlist WHERE user = '%s'"
+              : "SELECT format('SELECT pg_terminate_backend(%%s)', pid) FROM pg_stat_activity WHERE usename = '%s'";
+      // A connection may end by itself before it is killed.
+      eventually()
+          .ignoreExceptions()
+          .untilAsserted(
+              () -> shop.database.strings(ends.formatted(login)).forEach(shop.database::execute));
+      shop.database.execute("DELETE FROM users WHERE id = 1");
+      eventually()
+          .until(
+              () -> shop.api().items("sources").get(0).path("problem").asText(),
+              said -> said.contains("password"));
+      Files.writeString(password, "second-password\n");
+
+      shop.await(1, "verdict", "clean");
+      assertThat(shop.api().sources().get(0).gaps()).isEmpty();
+    }
+  }
+
+  private static void changePassword(ShopDeployment shop, String password) {
+    String change = shop.database.server().engine() == Engine.MYSQL ? "IDENTIFIED BY" : "PASSWORD";
+    shop.database.execute(
+        "ALTER USER %s %s '%s'".formatted(shop.source.reader().name(), change, password));
   }
 
   @Test
