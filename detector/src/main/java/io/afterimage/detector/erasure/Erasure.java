@@ -58,8 +58,11 @@ public final class Erasure {
     boolean rowMarked;
     boolean rowBack;
 
-    /** The row that came back has no identifier that tells whose it is. */
+    /** No identifier has told yet whose the row is that came back. */
     boolean rowBlank;
+
+    /** The row has been given other identifiers since it was listed among the closed accounts. */
+    boolean rowOverwritten;
 
     boolean blankRowAccepted;
     boolean backUnderNewKey;
@@ -208,9 +211,12 @@ public final class Erasure {
   public boolean hasLeft(Subject rules) {
     boolean marksRows =
         rules.erasedWhen() != null && !(rules.erasedWhen() instanceof ErasedWhen.InsertedInto);
-    return details.rowDeleted
-        || details.rowBack
-        || (marksRows && (details.rowMarked || trigger() == Trigger.MARK));
+    return details.rowDeleted || details.rowBack || (marksRows && wasMarked());
+  }
+
+  /** Whether its row was ever seen marked, or listed in a table of closed accounts. */
+  public boolean wasMarked() {
+    return details.rowMarked || trigger() == Trigger.MARK;
   }
 
   /** Whether the person was seen alive under another key, as after a reload. */

@@ -253,6 +253,7 @@ public final class ErasureEditor {
   /** Notes that the subject's row is marked as erased. */
   public void rowMarked(Erasure erasure) {
     erasure.details.rowMarked = true;
+    erasure.details.rowOverwritten = false;
     rowLeft(erasure);
     unit.markChanged(erasure);
   }
@@ -262,6 +263,12 @@ public final class ErasureEditor {
     erasure.details.rowBack = true;
     erasure.details.rowBlank = blank;
     erasure.details.blankRowAccepted = false;
+    unit.markChanged(erasure);
+  }
+
+  /** Notes whether the row of a closed account now has identifiers that are not the person's. */
+  void rowRewritten(Erasure erasure, boolean withOthers) {
+    erasure.details.rowOverwritten = withOthers;
     unit.markChanged(erasure);
   }
 

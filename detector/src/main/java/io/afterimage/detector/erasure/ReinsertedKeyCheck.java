@@ -59,15 +59,10 @@ final class ReinsertedKeyCheck {
     long key = rows.keyFingerprint(row);
     WriterIdentity writer = change.origin().writerUnder(ownership);
     // A row that is replaced in one transaction has only been updated, perhaps by the clean-up.
-    boolean replaced = deleted.contains(key);
+    boolean replaced = deleted.contains(key) || wasOwnRow(erasure, change, rows);
     List<KnownValue> values = rows.known(row);
     if (!replaced && SamePersonCheck.areOthers(erasure.values, values)) {
-      var arrival =
-          new KeyEditor.Arrival(
-              change.table().name(),
-              erasure.stage != Stage.CLEAN,
-              new KeyEditor.Write(change, writer));
-      editor.keys().giveUp(erasure, key, former, arrival);
+      giveUp(editor, erasure, key, new KeyEditor.Write(change, writer));
     } else if (!replaced && SamePersonCheck.isBlank(erasure.values, values)) {
       editor.rowReturned(erasure, /* blank= */ true);
     } else if (erasure.stage == Stage.PENDING && isUndo(erasure, change, rows)) {
@@ -75,6 +70,40 @@ final class ReinsertedKeyCheck {
     } else {
       editor.rowReturned(erasure, /* blank= */ false);
     }
+  }
+
+  /**
+   * Takes the delete of the key's entry in a table of closed accounts, which unmarks the row
+   * without showing it. Unless it was seen to get other identifiers, its next change tells whose it
+   * is.
+   */
+  void onEntryRemoved(ErasureEditor editor, Erasure erasure, long key, KeyEditor.Write write) {
+    if (erasure.details.rowOverwritten) {
+      giveUp(editor, erasure, key, write);
+    } else if (erasure.stage == Stage.PENDING) {
+      editor.cancel(erasure, write.writer().name());
+    } else {
+      editor.rowReturned(erasure, /* blank= */ true);
+    }
+  }
+
+  private void giveUp(ErasureEditor editor, Erasure erasure, long key, KeyEditor.Write write) {
+    var arrival =
+        new KeyEditor.Arrival(write.change().table().name(), erasure.stage != Stage.CLEAN, write);
+    editor.keys().giveUp(erasure, key, former, arrival);
+  }
+
+  /**
+   * Whether the write changes a row that was not marked, and still had the person's identifiers.
+   */
+  private static boolean wasOwnRow(Erasure erasure, Change change, SubjectRowReader rows) {
+    Row before = change.before();
+    if (before == null || rows.isMarked(before) || makesNewRow(change, rows)) {
+      return false;
+    }
+    List<KnownValue> values = rows.known(before);
+    return !SamePersonCheck.areOthers(erasure.values, values)
+        && !SamePersonCheck.isBlank(erasure.values, values);
   }
 
   /** Whether the write brings the row, or may be the first to tell whose it is. */

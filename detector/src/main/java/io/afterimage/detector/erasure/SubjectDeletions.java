@@ -8,6 +8,7 @@ import io.afterimage.detector.subject.SubjectFingerprinter;
 import io.afterimage.detector.subject.SubjectLink;
 import io.afterimage.detector.subject.SubjectRowReader;
 import io.afterimage.detector.subject.TableLayout;
+import io.afterimage.rules.ErasedWhen;
 import io.afterimage.rules.Ownership;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
@@ -115,7 +116,11 @@ public final class SubjectDeletions {
 
   private record Write(Change change, Ownership ownership, ErasureEditor edits) {
     @Nullable String writer() {
-      return change.origin().writerUnder(ownership).name();
+      return named().writer().name();
+    }
+
+    KeyEditor.Write named() {
+      return new KeyEditor.Write(change, change.origin().writerUnder(ownership));
     }
   }
 
@@ -238,9 +243,8 @@ public final class SubjectDeletions {
   private void updated(Write write, SubjectRowReader rows, Row before, Row after) {
     boolean wasMarked = rows.isMarked(before);
     boolean isMarked = rows.isMarked(after);
-    if (!wasMarked
-        && (write.change().wrote(rows.keyColumn())
-            || rows.identifiers().stream().anyMatch(one -> one.writtenBy(write.change())))) {
+    boolean rewritten = rows.identifiers().stream().anyMatch(one -> one.writtenBy(write.change()));
+    if (!wasMarked && (rewritten || write.change().wrote(rows.keyColumn()))) {
       returned(write, rows, after);
     }
     if (write.change().wrote(rows.keyColumn())) {
@@ -253,6 +257,14 @@ public final class SubjectDeletions {
       if (known.isEmpty() || !wasMarked) {
         remember(key, lost, known, write.edits());
       }
+    }
+    if (rewritten && rows.subject().erasedWhen() instanceof ErasedWhen.InsertedInto) {
+      find(rows.keyFingerprint(after), write.edits())
+          .ifPresent(
+              one ->
+                  write
+                      .edits()
+                      .rowRewritten(one, SamePersonCheck.areOthers(one.values, rows.known(after))));
     }
     if (isMarked && !wasMarked) {
       marked(write, rows, before, after);
@@ -281,15 +293,6 @@ public final class SubjectDeletions {
     marked.add(erasure);
   }
 
-  private void tombstoneRemoved(Write write, long key) {
-    Erasure erasure = find(key, write.edits()).orElse(null);
-    if (erasure != null && erasure.stage == Stage.PENDING) {
-      write.edits().cancel(erasure, write.writer());
-    } else if (erasure != null && erasure.stage != Stage.LEAVING) {
-      write.edits().rowReturned(erasure, /* blank= */ false);
-    }
-  }
-
   private void tombstone(Write write, SubjectLink link) {
     Row before = write.change().before();
     Row after = write.change().after();
@@ -297,7 +300,7 @@ public final class SubjectDeletions {
     if (key != null && write.change().wrote(link.column())) {
       long fingerprint = link.fingerprinter().fingerprint(key);
       Optional<Erasure> known = find(fingerprint, write.edits());
-      known.ifPresent(write.edits()::rowLeft);
+      known.ifPresent(write.edits()::rowMarked);
       if (!leaving.containsKey(fingerprint) && known.isEmpty()) {
         openMarked(write, lifecycle.draft(link.subject(), key, Trigger.MARK));
       }
@@ -305,9 +308,10 @@ public final class SubjectDeletions {
       for (Object old : link.keys(before)) {
         long fingerprint = link.fingerprinter().fingerprint(old);
         // The tombstone may go with the row that it marks, which is no change of mind.
-        if (find(fingerprint, write.edits()).filter(Erasure::rowDeleted).isEmpty()) {
-          tombstoneRemoved(write, fingerprint);
-        }
+        find(fingerprint, write.edits())
+            .filter(one -> !one.rowDeleted() && one.stage != Stage.LEAVING)
+            .ifPresent(
+                one -> returns.onEntryRemoved(write.edits(), one, fingerprint, write.named()));
       }
     }
   }

@@ -11,16 +11,20 @@ import io.afterimage.detector.erasure.SamePersonCheck;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.subject.KnownValue;
 import io.afterimage.detector.subject.SubjectRowReader;
+import io.afterimage.rules.ErasedWhen;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.ownership.Rulebook;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Reads the subject's table before a key is given out for deleting, in case a living person has it.
@@ -75,19 +79,56 @@ public final class ReturnedRows {
     for (Subject subject :
         Maps.filterKeys(rulebook.ownership().subjects(), bySubject::containsKey).values()) {
       boolean unstreamed = reader.mayBeUnstreamed(subject);
+      Set<Integer> left = whoLeft(subject, bySubject.get(subject.name()), objections);
       List<Erasure> doubtful =
           bySubject.get(subject.name()).stream()
               .filter(
                   one ->
                       one.trigger() == Trigger.IMPORT
-                          || one.hasLeft(subject)
+                          || left.contains(one.number())
                           || (unstreamed && one.gathered()))
               .toList();
-      if (!doubtful.isEmpty() && !reader.visit(subject, part -> read(part, doubtful, objections))) {
+      if (!doubtful.isEmpty()
+          && !reader.visit(subject, part -> read(part, doubtful, left, objections))) {
         doubtful.forEach(one -> objections.putIfAbsent(one.number(), Objection.UNREAD));
       }
     }
     return objections;
+  }
+
+  /**
+   * The numbers of those for whom a row that is not marked would be a return. A row does not show
+   * that its entry in a table of closed accounts is gone, so that table is asked.
+   */
+  private Set<Integer> whoLeft(
+      Subject subject, List<Erasure> erasures, Map<Integer, Objection> objections) {
+    Set<Integer> left = new HashSet<>();
+    List<Erasure> listed = new ArrayList<>();
+    for (Erasure erasure : erasures) {
+      if (erasure.hasLeft(subject)) {
+        left.add(erasure.number());
+      } else if (erasure.wasMarked()) {
+        listed.add(erasure);
+      }
+    }
+    if (!listed.isEmpty() && subject.erasedWhen() instanceof ErasedWhen.InsertedInto into) {
+      Set<Long> closed = reader.closedAmong(subject, into.column(), keysOf(listed)).orElse(null);
+      for (Erasure erasure : listed) {
+        if (closed == null) {
+          objections.putIfAbsent(erasure.number(), Objection.UNREAD);
+        } else if (!closed.contains(erasure.link().orElseThrow())) {
+          left.add(erasure.number());
+        }
+      }
+    }
+    return left;
+  }
+
+  private List<List<String>> keysOf(List<Erasure> erasures) {
+    return erasures.stream()
+        .map(one -> List.of(one.key(keyring).orElseThrow()))
+        .distinct()
+        .toList();
   }
 
   /**
@@ -112,7 +153,10 @@ public final class ReturnedRows {
   }
 
   private void read(
-      SubjectTableReader.Part part, List<Erasure> erasures, Map<Integer, Objection> objections)
+      SubjectTableReader.Part part,
+      List<Erasure> erasures,
+      Set<Integer> left,
+      Map<Integer, Objection> objections)
       throws SQLException {
     SubjectRowReader rows = part.rows();
     ListMultimap<Long, Erasure> byKey = Multimaps.index(erasures, one -> one.link().orElseThrow());
@@ -120,20 +164,18 @@ public final class ReturnedRows {
         .find(
             part.relation(),
             List.of(part.relation().shape().columns().get(rows.keyColumn()).name()),
-            erasures.stream()
-                .map(one -> List.of(one.key(keyring).orElseThrow()))
-                .distinct()
-                .toList(),
+            keysOf(erasures),
             row -> {
               for (Erasure erasure :
                   rows.isMarked(row) ? List.<Erasure>of() : byKey.get(rows.keyFingerprint(row))) {
-                fromRow(erasure, part, row).ifPresent(why -> objections.put(erasure.number(), why));
+                fromRow(erasure, left.contains(erasure.number()), part, row)
+                    .ifPresent(why -> objections.put(erasure.number(), why));
               }
             });
   }
 
   private static Optional<Objection> fromRow(
-      Erasure erasure, SubjectTableReader.Part part, Row row) {
+      Erasure erasure, boolean left, SubjectTableReader.Part part, Row row) {
     // A list may name a living person by mistake, and nobody has confirmed it.
     if (erasure.trigger() == Trigger.IMPORT) {
       boolean emptied = part.rows().known(row).stream().allMatch(KnownValue::isLink);
@@ -143,7 +185,7 @@ public final class ReturnedRows {
     boolean over = erasure.stage().isOver();
     List<KnownValue> values = part.rows().known(row);
     boolean other = over || SamePersonCheck.areOthers(erasure.values(), values);
-    if (!erasure.hasLeft(part.rows().subject())) {
+    if (!left) {
       return other && !part.streamed() ? Optional.of(Objection.CHANGED) : Optional.empty();
     }
     if (other) {
