@@ -135,6 +135,32 @@ class LargeValuesTest {
   }
 
   @Test
+  void anUpdateThatMysqlCannotSendIsPassedOverAndNothingElseIs() {
+    try (DatabaseServer server = Engine.MYSQL.start("max_allowed_packet=1073741824");
+        Deployment deployment = new Deployment()) {
+      WatchedDatabase source = deployment.watch("main", server);
+      source
+          .database()
+          .execute(
+              "CREATE TABLE users (id int PRIMARY KEY, email varchar(80))",
+              "CREATE TABLE files (id int PRIMARY KEY, data longblob)",
+              "SET sql_log_bin = 0",
+              "INSERT INTO files VALUES (1, repeat(repeat(' ', 1048576), 513))");
+      start(deployment, source);
+
+      source
+          .database()
+          .execute(
+              "INSERT INTO users (id) VALUES (1)",
+              "UPDATE files SET id = 2",
+              "INSERT INTO users (id) VALUES (2)");
+
+      eventually().until(() -> BulkRows.counted(deployment, source, "users") == 2);
+      assertThat(deployment.api().sources().get(0).gaps().toString()).contains("unreadable_write");
+    }
+  }
+
+  @Test
   void aSmallFileThatUnpacksToSixtyMegabytesIsSearched() throws IOException {
     ByteArrayOutputStream file = new ByteArrayOutputStream();
     try (Writer json = new OutputStreamWriter(new GZIPOutputStream(file), UTF_8)) {

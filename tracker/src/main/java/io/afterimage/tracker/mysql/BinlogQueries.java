@@ -74,6 +74,14 @@ final class BinlogQueries {
     return Optional.empty();
   }
 
+  /** The start of the file after this position's. */
+  static Optional<Position> nextFile(Connection server, Position position) throws SQLException {
+    return Sql.list(server, "SHOW BINARY LOGS", row -> new Position(row.getString(1), FIRST_EVENT))
+        .stream()
+        .filter(start -> start.isAfter(position))
+        .findFirst();
+  }
+
   static boolean usesGtids(Connection server) throws SQLException {
     return Sql.one(server, "SELECT @@global.gtid_mode = 'ON'", row -> row.getBoolean(1));
   }

@@ -56,13 +56,18 @@ final class BinlogReader implements LogReader {
       long boot,
       int delivered,
       Origin origin,
-      long handovers) {}
+      long handovers) {
+    BinlogProgress inAnotherFile() {
+      return new BinlogProgress(serverUuid, 0, boot, 0, Origin.UNKNOWN, handovers);
+    }
+  }
 
   private final Map<String, String> settings;
   private final Optional<GapCause> lost;
   private final StoredDefinitions definitions;
   private final ConnectionLogins connections;
   private final SharedSession shared;
+  private final OversizedEventSkipper skipper;
   private final String serverUuid;
 
   private BinlogEvent.@Nullable Boundary boundary;
@@ -78,13 +83,15 @@ final class BinlogReader implements LogReader {
       Map<String, String> settings,
       StoredDefinitions definitions,
       ConnectionLogins connections,
-      SharedSession shared) {
+      SharedSession shared,
+      OversizedEventSkipper skipper) {
     this.serverUuid = serverUuid;
     this.lost = lost;
     this.settings = settings;
     this.definitions = definitions;
     this.connections = connections;
     this.shared = shared;
+    this.skipper = skipper;
   }
 
   /** Takes the session over, unless it throws. */
@@ -93,6 +100,7 @@ final class BinlogReader implements LogReader {
       MySqlEndpoint endpoint,
       Connection session,
       SharedSession shared,
+      OversizedEventSkipper skipper,
       @Nullable Checkpoint checkpoint,
       StateDatabase state,
       Keyring keyring,
@@ -109,6 +117,12 @@ final class BinlogReader implements LogReader {
     if (checkpoint != null && (inKafka || (lost.isEmpty() && checkpoint.topic() == null))) {
       start = checkpoint.reached();
       progress = Json.read(checkpoint.readerState(), BinlogProgress.class);
+      Optional<Position> beyond = skipper.beyond(session, start);
+      if (beyond.isPresent()) {
+        lost = Optional.of(BinlogGap.oversized(start));
+        start = beyond.get();
+        progress = progress.inAnotherFile();
+      }
     }
     StoredDefinitions definitions = new StoredDefinitions(state, keyring, config.name());
     LogSettings logged = LogSettings.of(session);
@@ -130,7 +144,7 @@ final class BinlogReader implements LogReader {
         new ConnectionLogins(config, session, run, logged.logsCascades(), handovers, state, clock);
     connections.start(state.jobs(), config.name());
     BinlogReader reader =
-        new BinlogReader(run.uuid(), lost, settings, definitions, connections, shared);
+        new BinlogReader(run.uuid(), lost, settings, definitions, connections, shared, skipper);
     if (start != null) {
       reader.boundary = new BinlogEvent.Boundary(start, progress.fileCreated(), progress.boot());
       reader.delivered = progress.delivered();
@@ -297,6 +311,13 @@ final class BinlogReader implements LogReader {
 
   private static String offsetOf(Position position) {
     return Json.write(BinlogConnector.offsetOf(position));
+  }
+
+  @Override
+  public void failed(Throwable failure) {
+    if (boundary != null) {
+      skipper.failed(boundary.position(), failure);
+    }
   }
 
   @Override

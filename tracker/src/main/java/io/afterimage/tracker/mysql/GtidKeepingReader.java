@@ -39,7 +39,8 @@ final class GtidKeepingReader implements LogReader {
   GtidKeepingReader(LogReader reader, SharedSession session, @Nullable Checkpoint stored) {
     this.reader = reader;
     this.session = session;
-    GtidPlace place = reader.startOffset() == null ? null : GtidPlace.of(stored);
+    boolean unbroken = reader.startOffset() != null && reader.lostBeforeStart().isEmpty();
+    GtidPlace place = unbroken ? GtidPlace.of(stored) : null;
     if (place != null) {
       read = Gtids.parse(place.read());
       repeatsUntil = place.repeatsUntil();

@@ -73,6 +73,7 @@ public final class MySqlDatabase implements KafkaReadableDatabase {
   private final MySqlEndpoint endpoint;
   private final @Nullable MySqlEndpoint replica;
   private final MySqlScripts setup;
+  private final OversizedEventSkipper skipper = new OversizedEventSkipper();
 
   /** Kept open, since each new connection would cost a poll. */
   private final SharedSession session;
@@ -165,7 +166,8 @@ public final class MySqlDatabase implements KafkaReadableDatabase {
         refuseIfUnfit(own);
       }
       LogReader reader =
-          BinlogReader.open(config, endpoint, own, session, checkpoint, state, keyring, clock);
+          BinlogReader.open(
+              config, endpoint, own, session, skipper, checkpoint, state, keyring, clock);
       return config.kafka() == null ? new GtidKeepingReader(reader, session, checkpoint) : reader;
     } catch (SQLException | RuntimeException e) {
       SharedSession.closeQuietly(own);

@@ -2,6 +2,7 @@ package io.afterimage.tracker.mysql.binlog;
 
 import io.afterimage.core.Json;
 import io.afterimage.rules.TableName;
+import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.finding.Severity;
 import io.afterimage.tracker.source.GapCause;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ public enum BinlogGap {
   UNREADABLE_ROWS(
       "Run afterimage doctor to check the login's SELECT grant, and do not change tables with"
           + " sql_log_bin = 0."),
+  UNREADABLE_WRITE(
+      "Keep the rows of a table under 500 MB. The server cannot send such a write to its replicas either."),
   ROWS_SWAPPED_IN("None is needed: the next sweep reads those rows."),
   LOGGED_ROLLBACK(
       "Dismiss any finding, and cancel any erasure, that the undone writes have opened."),
@@ -45,6 +48,12 @@ public enum BinlogGap {
   public static GapCause swappedIn() {
     return ROWS_SWAPPED_IN.because(
         "A partition or tablespace was swapped in, with rows that the log does not show.");
+  }
+
+  public static GapCause oversized(Position from) {
+    return UNREADABLE_WRITE.because(
+        "A row took over 1 GB in the log, which the server cannot send, so the rest of its file was passed over from %s."
+            .formatted(from));
   }
 
   /** A gap that may concern any table. */
