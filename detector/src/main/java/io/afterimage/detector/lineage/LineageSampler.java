@@ -66,7 +66,9 @@ public final class LineageSampler {
     this.pace = pace;
     counters =
         subjects.stream()
-            .map(subject -> new OverlapCounter(subject, fingerprinter, catalog, subjects.size()))
+            .map(
+                subject ->
+                    new OverlapCounter(subject, fingerprinter, catalog, subjects.size(), clock))
             .toList();
   }
 

@@ -2,6 +2,7 @@ package io.afterimage.detector.lineage;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
 import com.google.common.base.CharMatcher;
 import io.afterimage.detector.lineage.ColumnOverlap.Copies;
 import io.afterimage.detector.lineage.ColumnOverlap.KeyColumn;
@@ -18,7 +19,10 @@ import io.afterimage.rules.Identifier;
 import io.afterimage.rules.IdentifierKind;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.registry.StoredOrigin;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,6 +30,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class OverlapCounter {
   /** About 1 kB each, shared out among the subjects. */
   private static final int COLUMNS = 20_000;
+
+  /** A new table may be a scratch table. If it stays, the next sample of all tables has it. */
+  private static final Duration UNLISTED_KEPT = Duration.ofMinutes(30);
 
   private static final int LONG_CODE = 12;
   private static final int RARE_LENGTH = 6;
@@ -50,12 +58,24 @@ final class OverlapCounter {
   private record Touch(ColumnOverlap overlap, String label, Instant time) {}
 
   OverlapCounter(
-      Subject subject, SubjectFingerprinter fingerprinter, TableCatalog catalog, int subjects) {
+      Subject subject,
+      SubjectFingerprinter fingerprinter,
+      TableCatalog catalog,
+      int subjects,
+      Clock clock) {
     this.subject = subject;
     people = new PeopleFilter(subject, fingerprinter);
     inference = new EdgeInference(subject, people, catalog);
     overlaps =
-        Caffeine.newBuilder().maximumSize(COLUMNS / subjects).executor(Runnable::run).build();
+        Caffeine.newBuilder()
+            .maximumSize(COLUMNS / subjects)
+            .expireAfter(
+                Expiry.accessing(
+                    (EdgeTarget column, ColumnOverlap overlap) ->
+                        catalog.lacks(column) ? UNLISTED_KEPT : ChronoUnit.FOREVER.getDuration()))
+            .ticker(() -> TimeUnit.MILLISECONDS.toNanos(clock.millis()))
+            .executor(Runnable::run)
+            .build();
   }
 
   Subject subject() {

@@ -9,9 +9,11 @@ import io.afterimage.tracker.source.TableReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The names of the sources' tables and their foreign keys, which can rule a reference out. */
 final class TableCatalog {
+  private final Map<String, Set<TableName>> tablesBySource = new HashMap<>();
   private final Map<String, SetMultimap<String, TableName>> tablesByNoun = new HashMap<>();
   private final Map<String, Map<EdgeTarget, TableName>> foreignKeys = new HashMap<>();
 
@@ -24,9 +26,17 @@ final class TableCatalog {
       nouns.put(noun.substring(noun.lastIndexOf('_') + 1), table);
     }
     tablesByNoun.put(source, nouns);
+    tablesBySource.put(source, Set.copyOf(nouns.values()));
     Map<EdgeTarget, TableName> targets = new HashMap<>();
     keys.forEach(key -> targets.put(EdgeTarget.of(key.table(), key.column()), key.target()));
     foreignKeys.put(source, targets);
+  }
+
+  /** Whether the column is of a table that its source did not have when it was last listed. */
+  boolean lacks(EdgeTarget column) {
+    TableName table = column.table();
+    Set<TableName> tables = tablesBySource.get(column.site());
+    return table != null && tables != null && !tables.contains(table);
   }
 
   boolean pointsElsewhere(EdgeTarget column, Subject subject) {

@@ -2,6 +2,7 @@ package io.afterimage.detector.subject;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.github.benmanes.caffeine.cache.Ticker;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.afterimage.core.state.Channel;
@@ -12,9 +13,11 @@ import io.afterimage.rules.Ownership;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.TableReader.ForeignKey;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -47,10 +50,13 @@ public final class TableLayouts {
       ColumnRulings rulings,
       LoadingCache<TableShape, TableLayout> layouts) {}
 
-  /** Each listing of a catalog makes new shapes, so old ones must fall out. */
+  /** Tables change and are dropped, so old shapes must fall out. */
   private static final int TABLES = 10_000;
 
+  private static final Duration IDLE = Duration.ofMinutes(10);
+
   private final SubjectFingerprinter fingerprinter;
+  private final Ticker time;
   private volatile ForeignKeys catalog;
   private volatile ColumnRulings rulings;
   private volatile Amendment amendment = new Amendment(UnaryOperator.identity(), List.of());
@@ -58,6 +64,7 @@ public final class TableLayouts {
 
   public TableLayouts(StateDatabase state, SubjectFingerprinter fingerprinter) {
     this.fingerprinter = fingerprinter;
+    time = () -> TimeUnit.MILLISECONDS.toNanos(state.millis());
     catalog = state.read(sql -> SettingTable.get(sql, CATALOG)).orElse(new ForeignKeys(List.of()));
     state.fleet().subscribe(CATALOG, (sql, published) -> catalog = published);
     rulings = state.read(sql -> SettingTable.get(sql, RULINGS)).orElse(ColumnRulings.NONE);
@@ -82,6 +89,8 @@ public final class TableLayouts {
               ruled,
               Caffeine.newBuilder()
                   .maximumSize(TABLES)
+                  .expireAfterAccess(IDLE)
+                  .ticker(time)
                   .executor(Runnable::run)
                   .build(
                       shape -> new TableLayout(shape, amended, references, open, fingerprinter)));

@@ -7,11 +7,16 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.Login;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -19,6 +24,34 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("long")
 class SizeTest {
   private static final int MEGABYTE = 1 << 20;
+
+  /** The manual allows 1.5 GB for a million, and as much again for free space. */
+  @Test
+  void twoHundredThousandDeletedPeopleFitTheDiskThatTheManualGives() throws IOException {
+    int people = 200_000;
+    try (ShopDeployment shop = new ShopDeployment(Engine.POSTGRESQL, 0)) {
+      shop.database.execute(
+          "INSERT INTO users SELECT n, 'person' || n || '@example.org', '+1415' || 2000000 + n, 'Person ' || md5(n::text) FROM generate_series(1, %d) n"
+              .formatted(people));
+      shop.deployment.setup();
+      shop.deployment.launchProcess(ChildJvm.runOptions());
+      shop.deployment.awaitReady();
+
+      shop.database.execute("DELETE FROM users");
+      eventually()
+          .atMost(Duration.ofMinutes(20))
+          .pollInterval(Duration.ofSeconds(1))
+          .until(
+              () ->
+                  shop.api().get("/api/v1/summary/erasures").json().findPath("done").asInt()
+                      == people);
+
+      try (Stream<Path> files = Files.list(shop.deployment.folder().resolve("data"))) {
+        long bytes = files.mapToLong(file -> file.toFile().length()).sum();
+        assertThat(bytes).isLessThan(people * 3000L);
+      }
+    }
+  }
 
   @ParameterizedTest
   @EnumSource(Engine.class)

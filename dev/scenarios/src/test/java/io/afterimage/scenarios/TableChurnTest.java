@@ -178,6 +178,29 @@ class TableChurnTest {
     }
   }
 
+  @Test
+  @Tag("long")
+  void aGapInATableThatStaysIsKeptForAYear() {
+    try (ShopDeployment shop = new ShopDeployment(Engine.POSTGRESQL, 1)) {
+      start(shop);
+      shop.database.execute(
+          "CREATE TABLE stays AS SELECT 'a' AS v",
+          "CREATE TABLE scratch AS SELECT 'a' AS v",
+          "DROP TABLE scratch");
+      shop.deployment.catchUp();
+
+      whileTimePasses(
+          Duration.ofDays(1),
+          () ->
+              assertThat(shop.api().sources().get(0).gaps().toString()).doesNotContain("scratch"));
+      assertThat(shop.api().sources().get(0).gaps().toString()).contains("stays");
+
+      whileTimePasses(
+          Duration.ofDays(100),
+          () -> assertThat(shop.api().sources().get(0).gaps().toString()).doesNotContain("stays"));
+    }
+  }
+
   /** The reader and the server's sender each keep a description of every table that they saw. */
   @Test
   @Tag("long")
@@ -192,7 +215,7 @@ class TableChurnTest {
           """
           SELECT count(pg_logical_emit_message(true, 'afterimage.table',
             '{"id": 7, "name": ["public", "x"], "root": ["public", "x"]}'))
-          FROM generate_series(1, 10001)
+          FROM generate_series(1, 1001)
           """);
       AtomicInteger notes = new AtomicInteger();
       eventually()

@@ -44,7 +44,7 @@ final class WalReader implements LogReader {
   private static final String GAP_PREFIX = "afterimage.gap";
 
   /** The log does not say when a table is dropped, so a run keeps the description of each. */
-  private static final int MOST_NEW_TABLES = 10_000;
+  private static final int MOST_NEW_TABLES = 1000;
 
   private final SourceConfig config;
   private final PostgresEndpoint endpoint;

@@ -34,7 +34,7 @@ class WriteTallyTest {
     assertThat(tally.days().upTo(tally.lastSeen(), ChronoUnit.DAYS, 3)).containsExactly(0L, 2L, 4L);
   }
 
-  private static Change insertAt(Instant time) {
+  static Change insertAt(Instant time) {
     Origin origin = new Origin(Evidence.STAMP, List.of("app"), List.of());
     return new Change(
         TABLE,
