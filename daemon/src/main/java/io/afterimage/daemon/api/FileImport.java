@@ -2,7 +2,6 @@ package io.afterimage.daemon.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Lists;
 import io.afterimage.core.Problem;
 import io.afterimage.core.Rejection;
 import io.afterimage.daemon.api.ImportRoutes.ImportBatch;
@@ -18,8 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +55,7 @@ final class FileImport implements PastErasureFile.LineHandler {
       List<String> problems,
       List<String> ignoredColumns) {}
 
-  private final List<Map.Entry<Long, PastErasure>> people = new ArrayList<>();
-  private final Map<Long, String> reasons = new TreeMap<>();
+  private final ImportLines lines = new ImportLines();
   private final List<String> ignored = new ArrayList<>();
 
   private FileImport() {}
@@ -90,42 +86,35 @@ final class FileImport implements PastErasureFile.LineHandler {
     } catch (Problem | IOException e) {
       throw Rejection.invalid(String.valueOf(e.getMessage()));
     }
-    if (people.isEmpty() && reasons.isEmpty()) {
+    if (lines.unsent() == 0) {
       throw Rejection.invalid("The file has a header, and nobody below it.");
     }
   }
 
   private FileReceipt send(Upload upload, Function<ImportBatch, ImportReceipt> importer) {
-    int good = people.size();
-    int opened = 0;
-    int known = 0;
-    for (var batch : Lists.partition(people, ImportRoutes.MOST_PEOPLE)) {
-      List<PastErasure> some = Lists.transform(batch, Map.Entry::getValue);
-      ImportReceipt receipt =
-          importer.apply(new ImportBatch(upload.subject(), some, upload.dryRun()));
-      receipt.refused().forEach(one -> reasons.put(batch.get(one.index()).getKey(), one.reason()));
-      good -= receipt.refused().size();
-      opened += receipt.opened();
-      known += receipt.known();
-    }
     List<String> problems =
-        reasons.entrySet().stream()
-            .limit(MOST_PROBLEMS)
-            .map(bad -> "Line " + bad.getKey() + ": " + bad.getValue())
-            .toList();
-    return new FileReceipt(good, opened, known, reasons.size(), problems, ignored);
+        lines.send(
+            people -> importer.apply(new ImportBatch(upload.subject(), people, upload.dryRun())));
+    ImportLines.Summary all = lines.summary();
+    return new FileReceipt(
+        all.people(),
+        all.opened(),
+        all.known(),
+        all.badLines(),
+        problems.stream().limit(MOST_PROBLEMS).toList(),
+        ignored);
   }
 
   @Override
   public void person(long line, PastErasure person) {
     requireRoom();
-    people.add(Map.entry(line, person));
+    lines.addGood(line, person);
   }
 
   @Override
   public void badLine(long line, String reason) {
     requireRoom();
-    reasons.put(line, reason + ".");
+    lines.addBad(line, reason);
   }
 
   @Override
@@ -134,7 +123,7 @@ final class FileImport implements PastErasureFile.LineHandler {
   }
 
   private void requireRoom() {
-    if (people.size() + reasons.size() == MOST_LINES) {
+    if (lines.unsent() == MOST_LINES) {
       throw new Problem(
           "The file has over 20,000 people, so nobody was imported. Split it, or use: afterimage erasures import");
     }

@@ -3,6 +3,7 @@ package io.afterimage.daemon.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.core.Problem;
+import io.afterimage.daemon.api.ImportLines;
 import io.afterimage.daemon.api.OwnershipRoutes.DeclaredSubject;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,7 +44,7 @@ final class ImportCommand extends ApiCommand {
     DeclaredSubject declared = declared(api);
     ImportUploader uploader = new ImportUploader(api, subject, dryRun, err());
     fileOptions.read(file, declared.key(), declared.identifiers(), uploader);
-    ImportUploader.Summary summary = uploader.finish();
+    ImportLines.Summary summary = uploader.finish();
     if (summary.people() == 0 && summary.badLines() == 0) {
       throw new Problem("The file has a header, and nobody below it.");
     }
@@ -65,7 +66,7 @@ final class ImportCommand extends ApiCommand {
             : "--subject must be one of: " + names + ".");
   }
 
-  private void inWords(ImportUploader.Summary summary, Terminal out) {
+  private void inWords(ImportLines.Summary summary, Terminal out) {
     out.field("Good lines", summary.people());
     out.field("Opened", dryRun ? null : summary.opened());
     out.field("Known", dryRun ? null : summary.known());

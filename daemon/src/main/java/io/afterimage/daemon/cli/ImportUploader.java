@@ -2,17 +2,15 @@ package io.afterimage.daemon.cli;
 
 import com.google.common.base.Stopwatch;
 import io.afterimage.core.Problem;
+import io.afterimage.daemon.api.ImportLines;
 import io.afterimage.daemon.api.ImportRoutes;
 import io.afterimage.daemon.api.ImportRoutes.ImportBatch;
 import io.afterimage.daemon.api.ImportRoutes.ImportReceipt;
 import io.afterimage.detector.past.PastErasure;
 import io.afterimage.detector.past.PastErasureFile;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Sends a file's people to the daemon in batches, and reports progress and bad lines. */
 final class ImportUploader implements PastErasureFile.LineHandler {
@@ -21,28 +19,13 @@ final class ImportUploader implements PastErasureFile.LineHandler {
 
   private static final Duration BETWEEN_REPORTS = Duration.ofSeconds(2);
 
-  /**
-   * {@code people} counts the good lines: those {@code opened} now, and those already {@code
-   * known}.
-   */
-  record Summary(long people, long opened, long known, long badLines) {}
-
   private final ApiClient api;
   private final String subject;
   private final boolean dryRun;
   private final Terminal notes;
-  private final List<PastErasure> batch = new ArrayList<>();
-  private final List<Long> lines = new ArrayList<>();
-
-  /**
-   * Why lines are bad. Kept until the daemon has checked the batch too, to print them in the file's
-   * order.
-   */
-  private final Map<Long, String> reasons = new TreeMap<>();
-
+  private final ImportLines lines = new ImportLines();
   private final Stopwatch sinceReport = Stopwatch.createStarted();
   private long characters;
-  private Summary summary = new Summary(0, 0, 0, 0);
 
   ImportUploader(ApiClient api, String subject, boolean dryRun, Terminal notes) {
     this.api = api;
@@ -53,15 +36,14 @@ final class ImportUploader implements PastErasureFile.LineHandler {
 
   @Override
   public void person(long line, PastErasure person) {
-    batch.add(person);
-    lines.add(line);
+    lines.addGood(line, person);
     characters += person.characters();
     sendIfFull(line);
   }
 
   @Override
   public void badLine(long line, String reason) {
-    reasons.put(line, reason + ".");
+    lines.addBad(line, reason);
     sendIfFull(line);
   }
 
@@ -70,49 +52,38 @@ final class ImportUploader implements PastErasureFile.LineHandler {
     notes.line("Column " + name + " is not an identifier of " + subject + ", so it is ignored.");
   }
 
-  Summary finish() {
+  ImportLines.Summary finish() {
     send();
-    return summary;
+    return lines.summary();
   }
 
   private void sendIfFull(long line) {
-    if (batch.size() + reasons.size() < ImportRoutes.MOST_PEOPLE && characters < MOST_CHARACTERS) {
+    if (lines.unsent() < ImportRoutes.MOST_PEOPLE && characters < MOST_CHARACTERS) {
       return;
     }
     send();
     if (sinceReport.elapsed().compareTo(BETWEEN_REPORTS) >= 0) {
       notes.line(
           String.format(
-              Locale.ROOT, "%,d lines so far, %,d of them bad.", line, summary.badLines()));
+              Locale.ROOT, "%,d lines so far, %,d of them bad.", line, lines.summary().badLines()));
       sinceReport.reset().start();
     }
   }
 
   private void send() {
-    ImportReceipt receipt = batch.isEmpty() ? new ImportReceipt(0, 0, List.of()) : post();
-    receipt.refused().forEach(refusal -> reasons.put(lines.get(refusal.index()), refusal.reason()));
-    reasons.forEach((line, reason) -> notes.line("Line " + line + ": " + reason));
-    summary =
-        new Summary(
-            summary.people() + batch.size() - receipt.refused().size(),
-            summary.opened() + receipt.opened(),
-            summary.known() + receipt.known(),
-            summary.badLines() + reasons.size());
-    batch.clear();
-    lines.clear();
-    reasons.clear();
+    lines.send(this::post).forEach(notes::line);
     characters = 0;
   }
 
-  private ImportReceipt post() {
+  private ImportReceipt post(List<PastErasure> batch) {
     try {
       ImportBatch body = new ImportBatch(subject, batch, dryRun);
       return api.post(ApiPath.of("erasures", "import"), body, ImportReceipt.class);
     } catch (Problem e) {
-      if (summary.people() > 0 && !dryRun) {
+      if (lines.summary().people() > 0 && !dryRun) {
         notes.line(
             "The good lines before line "
-                + lines.get(0)
+                + lines.firstUnsentGoodLine()
                 + " are imported. Repeat the command to import the rest.");
       }
       throw e;
