@@ -7,7 +7,6 @@ import io.afterimage.rules.yaml.YamlValue;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -32,13 +31,6 @@ public final class ConfigValues {
     return uri(text.strip())
         .filter(url -> url.getHost() != null && url.getPort() <= 65_535)
         .filter(url -> url.toString().matches("(?i)" + pattern));
-  }
-
-  static Optional<Duration> atLeastOneSecond(YamlValue value) {
-    return value
-        .duration()
-        .flatMap(
-            time -> time.toSeconds() < 1 ? value.refuse("must be at least 1s") : Optional.of(time));
   }
 
   /** The certificates in a PEM file. Empty if no file is named. */

@@ -25,8 +25,7 @@ public record OpenLineageConfig(
     YamlValue url = section.get("url").required();
     Secret apiKey = SecretReader.read(section, "api_key").orElse(null);
     String namespace = section.get("namespace").text().orElse(USUAL_NAMESPACE);
-    Duration interval =
-        ConfigValues.atLeastOneSecond(section.get("interval")).orElse(Duration.ofMinutes(5));
+    Duration interval = section.get("interval").atLeastOneSecond().orElse(Duration.ofMinutes(5));
     String wrong =
         "is not a URL such as http://marquez:5000/api/v1/lineage; a credential goes in api_key";
     return url.text()

@@ -67,7 +67,7 @@ public record ReceiverConfig(
       // These do their own reminding.
       return type == Type.ALERTMANAGER ? Alertmanager.REFRESH : USUAL_REMINDER;
     }
-    return ConfigValues.atLeastOneSecond(entry.get("remind_every")).orElse(USUAL_REMINDER);
+    return entry.get("remind_every").atLeastOneSecond().orElse(USUAL_REMINDER);
   }
 
   private static Optional<Receiver> receiver(YamlValue root, YamlValue entry, Type type) {

@@ -2,7 +2,6 @@ package io.afterimage.detector.sweep;
 
 import io.afterimage.rules.yaml.YamlValue;
 import java.time.Duration;
-import java.util.Optional;
 
 /**
  * The {@code sweep} section of the operator's file.
@@ -17,14 +16,7 @@ public record SweepConfig(int rowsPerSecond, Duration resweep, Duration resweepS
   public static SweepConfig read(YamlValue section) {
     return new SweepConfig(
         section.get("rows_per_second").integer(1, 100_000_000).orElse(DEFAULT.rowsPerSecond),
-        interval(section.get("resweep")).orElse(DEFAULT.resweep),
-        interval(section.get("resweep_stores")).orElse(DEFAULT.resweepStores));
-  }
-
-  private static Optional<Duration> interval(YamlValue value) {
-    return value
-        .duration()
-        .flatMap(
-            time -> time.toSeconds() < 1 ? value.refuse("must be at least 1s") : Optional.of(time));
+        section.get("resweep").atLeastOneSecond().orElse(DEFAULT.resweep),
+        section.get("resweep_stores").atLeastOneSecond().orElse(DEFAULT.resweepStores));
   }
 }

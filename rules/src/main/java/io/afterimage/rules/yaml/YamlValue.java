@@ -238,6 +238,11 @@ public final class YamlValue {
         .flatMap(time -> time.isZero() ? refuse("must be longer than 0") : Optional.of(time));
   }
 
+  public Optional<Duration> atLeastOneSecond() {
+    return duration()
+        .flatMap(time -> time.toSeconds() < 1 ? refuse("must be at least 1s") : Optional.of(time));
+  }
+
   public Optional<LocalDate> date() {
     return as(
         "a date such as 2027-12-31 or 31 Dec 2027, in which day and month cannot be confused",
