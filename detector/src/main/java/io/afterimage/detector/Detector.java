@@ -6,7 +6,6 @@ import io.afterimage.core.job.Schedule;
 import io.afterimage.core.job.ScheduledJob;
 import io.afterimage.core.state.Keyring;
 import io.afterimage.core.state.StateDatabase;
-import io.afterimage.core.state.Transaction;
 import io.afterimage.detector.erasure.CascadeValues;
 import io.afterimage.detector.erasure.Erasure;
 import io.afterimage.detector.erasure.ErasureIndex;
@@ -41,7 +40,6 @@ import io.afterimage.detector.sweep.CascadeJob;
 import io.afterimage.detector.sweep.DependentRowSearch;
 import io.afterimage.detector.sweep.ForeignKeyJob;
 import io.afterimage.detector.sweep.IdentifierCollector;
-import io.afterimage.detector.sweep.MatchingRules;
 import io.afterimage.detector.sweep.RereadJob;
 import io.afterimage.detector.sweep.RereadQueue;
 import io.afterimage.detector.sweep.RescanJob;
@@ -53,6 +51,7 @@ import io.afterimage.detector.sweep.SweepConfig;
 import io.afterimage.detector.sweep.SweepCoverage;
 import io.afterimage.detector.sweep.SweepJob;
 import io.afterimage.detector.sweep.SweepRecorder;
+import io.afterimage.detector.sweep.SweepRequests;
 import io.afterimage.detector.sweep.SweepStatus;
 import io.afterimage.detector.sweep.Sweeper;
 import io.afterimage.detector.sweep.TableGapJob;
@@ -76,7 +75,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Wires erasures, the watch on the stream, sweeps and verdicts together. */
 public final class Detector implements AutoCloseable {
@@ -84,14 +82,11 @@ public final class Detector implements AutoCloseable {
   private final Keyring keyring;
   private final SubjectFingerprinter fingerprinter;
   private final ErasureIndex index;
-  private final IdentifierHistory identifiers;
   private final ErasureLifecycle lifecycle;
   private final TableLayouts layouts;
-  private final ResidueTable residueTable;
-  private final SweepCoverage sweeps;
   private final SweepRecorder recorder;
   private final SweepJob sweepJob;
-  private final KnownVolumes volumes;
+  private final SweepRequests sweepRequests;
   private final KeySurvey keySurvey;
   private final AccountSearch accounts;
   private final DependentRowSearch dependents;
@@ -113,10 +108,11 @@ public final class Detector implements AutoCloseable {
     Findings findings = tracker.findings();
     Map<String, Database> databases = tracker.databases();
 
+    // Erasures, and the index of their fingerprints
     fingerprinter = new SubjectFingerprinter(keyring);
     layouts = new TableLayouts(state, fingerprinter);
     index = new ErasureIndex(state);
-    identifiers = new IdentifierHistory(state);
+    var identifiers = new IdentifierHistory(state);
     var periods = new Periods(rulebook, requests.reloadWindow(), clock);
     lifecycle = new ErasureLifecycle(state, keyring, fingerprinter, index, identifiers, periods);
     var former = new FormerValues(state);
@@ -125,13 +121,16 @@ public final class Detector implements AutoCloseable {
     var crowded = new CrowdedColumns(state, tracker.gaps());
     var inspectors = new Inspectors(index, shared, crowded, fingerprinter);
 
+    // What was read and found, and the verdict on it
     Set<String> sites = Sets.union(databases.keySet(), stores.keySet());
-    sweeps = new SweepCoverage(state, tracker.gaps(), lifecycle::nextSweep, sites);
-    residueTable = new ResidueTable(state, keyring);
+    var sweeps = new SweepCoverage(state, tracker.gaps(), lifecycle::nextSweep, sites);
+    var residueTable = new ResidueTable(state, keyring);
     var reporter = new ResidueReporter(findings, keyring, rowKeys);
     var verdicts = new Verdicts(sweeps, residueTable, reporter, shared, rulebook, identifiers);
     var residue =
         new ResidueRecorder(residueTable, reporter, shared, crowded, index, verdicts::update);
+
+    // The stream
     var batches =
         new BatchInspector(
             inspectors, index, shared, residueTable, residue, reporter, tracker.gaps(), rowKeys);
@@ -151,6 +150,8 @@ public final class Detector implements AutoCloseable {
             cascades,
             missedDeletions,
             subjectTables);
+
+    // Searching tables and stores
     BiConsumer<String, List<TableReader.ForeignKey>> saveKeys =
         (source, keys) -> layouts.saveForeignKeys(state, source, keys);
     Supplier<SiteSessions> primaries = () -> new SiteSessions(databases, stores, saveKeys, false);
@@ -160,7 +161,7 @@ public final class Detector implements AutoCloseable {
     Function<String, Duration> resweep =
         site -> stores.containsKey(site) ? config.resweepStores() : config.resweep();
 
-    volumes = new KnownVolumes(state, keyring, stores);
+    var volumes = new KnownVolumes(state, keyring, stores);
     var search =
         new ResidueSearch(
             inspectors,
@@ -172,6 +173,10 @@ public final class Detector implements AutoCloseable {
             volumes,
             config.rowsPerSecond());
     accounts = new AccountSearch(replicas, databases.keySet(), search, fingerprinter);
+    var omissions =
+        new Omissions(sweeps, reporter, new ValueHolders(index, shared), rulebook, identifiers);
+
+    // Requests, and all that follows from one
     handling =
         RequestHandling.of(
             tracker,
@@ -184,14 +189,21 @@ public final class Detector implements AutoCloseable {
             sweeps,
             residueTable,
             verdicts,
-            new Omissions(sweeps, reporter, new ValueHolders(index, shared), rulebook, identifiers),
+            omissions,
             accounts,
             stores,
             requests);
 
+    sweepRequests =
+        new SweepRequests(
+            state, keyring, index, identifiers, sweeps, residueTable, volumes, handling.history());
+
+    // Searches on demand
     dependents =
         new DependentRowSearch(replicas, databases.keySet(), search, fingerprinter, rowKeys);
     rowLocator = new RowLocator(primaries, search, keyring);
+
+    // Sweeps, and the surveys that come before one
     var collector =
         new IdentifierCollector(lifecycle, index, fingerprinter, former, cascades, clock);
     var cascadeJob = new CascadeJob(primaries, search, cascades, streams, clock);
@@ -226,7 +238,7 @@ public final class Detector implements AutoCloseable {
             keySurvey,
             layouts,
             residueTable,
-            this::sweepAgainForRules,
+            sweepRequests::forLearntColumns,
             config.rowsPerSecond());
     sweepJob =
         new SweepJob(
@@ -245,6 +257,7 @@ public final class Detector implements AutoCloseable {
               surveyJob.beforeSweep(context);
             });
 
+    // Jobs
     var timer = new ErasureTimerJob(lifecycle, index, streams, clock, verdicts::mayRetire);
     var reread = new RereadJob(queue.get(), primaries, search, residue, streams);
     var rescan = new RescanJob(queue.get(), replicas, search, residue, streams);
@@ -278,6 +291,7 @@ public final class Detector implements AutoCloseable {
     jobs.add(state.addDuty("re-scan", rescan));
     jobs.add(state.addDuty("review of verdicts", review));
 
+    // Who hears of what
     lifecycle.connect(
         handling.gates(),
         handling.history()::onEvents,
@@ -305,10 +319,10 @@ public final class Detector implements AutoCloseable {
       SweepConfig config,
       RequestConfig requests) {
     Detector detector = new Detector(tracker, stores, config, requests);
-    tracker.rulebookUpdater().withReload(detector::sweepForRules);
+    tracker.rulebookUpdater().withReload(detector.sweepRequests::forRules);
     tracker.rulebookUpdater().onReload(detector::followRules);
     Ownership ownership = tracker.rulebook().ownership();
-    tracker.state().update(transaction -> detector.sweepForRules(transaction, ownership));
+    tracker.state().update(transaction -> detector.sweepRequests.forRules(transaction, ownership));
     tracker.state().update(detector.recorder::resolveRemovedSites);
     detector.followRules(ownership);
     return detector;
@@ -366,38 +380,8 @@ public final class Detector implements AutoCloseable {
     return sweepJob.status();
   }
 
-  /**
-   * Has everything read again for everyone, as after a restore that no log shows.
-   *
-   * @param forgetVolumesOf a store whose missing volumes are gone for good
-   */
-  public void sweepAgain(@Nullable String forgetVolumesOf, String by) {
-    state.update(
-        transaction -> {
-          if (forgetVolumesOf != null) {
-            volumes.forget(transaction, forgetVolumesOf);
-            handling
-                .history()
-                .add(transaction, null, "volumes_forgotten", forgetVolumesOf, by, null);
-          }
-          sweeps.requestSweep(transaction);
-        });
-  }
-
-  /** Has everything read again for those already erased, because more would match now. */
-  void sweepAgainForRules(Transaction transaction) {
-    if (index.holdsAnyone()) {
-      sweeps.requestSweep(transaction);
-    }
-  }
-
-  /** It commits with the rules, so that no verdict under new rules rests on an old sweep. */
-  private void sweepForRules(Transaction transaction, Ownership ownership) {
-    String rules = keyring.digest(MatchingRules.text(ownership, sweeps.current().sites().keySet()));
-    identifiers.adopt(transaction, ownership);
-    if (sweeps.adoptRules(transaction, rules)) {
-      residueTable.rereadAllSoon(transaction);
-    }
+  public SweepRequests sweepRequests() {
+    return sweepRequests;
   }
 
   private void followRules(Ownership ownership) {

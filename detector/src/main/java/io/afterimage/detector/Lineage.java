@@ -49,7 +49,7 @@ public final class Lineage implements AutoCloseable {
             tracker.keyring(),
             tracker.findings(),
             detector.layouts(),
-            detector::sweepAgainForRules);
+            detector.sweepRequests()::forLearntColumns);
     job =
         new LineageJob(
             tracker.rulebook(),

@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  * swept again when it changes. So the text is built from plain values alone, which no renaming in
  * the code can change.
  */
-public final class MatchingRules {
+final class MatchingRules {
   private MatchingRules() {}
 
-  public static String text(Ownership ownership, Set<String> sites) {
+  static String text(Ownership ownership, Set<String> sites) {
     Map<String, Object> retained = new TreeMap<>();
     for (Dataset dataset : ownership.datasets().values()) {
       Retention retain = dataset.retain();
