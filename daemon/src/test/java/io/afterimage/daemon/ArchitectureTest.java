@@ -1,5 +1,6 @@
 package io.afterimage.daemon;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
@@ -8,11 +9,14 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.afterimage.detector.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -74,10 +78,33 @@ class ArchitectureTest {
         .or()
         .haveSimpleNameEndingWith("Views")
         .should()
-        .callMethodWhere(
-            target(owner(nameMatching(".*\\.(StateDatabase|ErasureLifecycle)")))
-                .and(target(nameMatching("write.*|update|edit.*"))))
+        .callMethodWhere(writesToTheState())
         .check(SHIPPED);
+  }
+
+  @Test
+  void noPartWritesToTheStateAsItIsMade() {
+    noClasses()
+        .should()
+        .callMethodWhere(
+            writesToTheState()
+                .and(
+                    describe(
+                        "a constructor",
+                        call -> call.getOrigin().isConstructor() && !call.isDeclaredInLambda())))
+        .check(SHIPPED);
+  }
+
+  private static DescribedPredicate<JavaCall<?>> writesToTheState() {
+    return target(owner(nameMatching(".*\\.(StateDatabase|ErasureLifecycle)")))
+        .and(target(nameMatching("write.*|update|edit.*")));
+  }
+
+  @Test
+  void aStoreIsAskedForItsKindAndNotTested() {
+    assertThat(SHIPPED.stream().flatMap(type -> type.getInstanceofChecks().stream()))
+        .filteredOn(check -> check.getRawType().isAssignableTo(Store.class))
+        .isEmpty();
   }
 
   @Test
