@@ -12,7 +12,7 @@ import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 
 /**
  * Lets {@code mapTo} read a row into any record, matching columns to components by name. A
- * component that is itself a record from JSON.
+ * component that is itself a record is read from a column of JSON.
  */
 final class RecordMappers {
   private RecordMappers() {}
