@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
       "  afterimage holds place --subject user --key 42 --reason 'case 2027-14'",
       "  afterimage holds release hold-1-wpfhcnrs --reason settled"
     },
-    subcommands = {HoldsCommand.Place.class, HoldsCommand.Release.class})
+    subcommands = {HoldsCommand.PlaceHold.class, HoldsCommand.Release.class})
 final class HoldsCommand extends ApiCommand {
   @Override
   public Integer call() {
@@ -44,7 +44,7 @@ final class HoldsCommand extends ApiCommand {
         "  afterimage holds place --subject user --key 42 --reason 'case 2027-14'",
         "  afterimage holds place --erasure er-7-kqzmtdxb --until 90d --reason 'tax audit'"
       })
-  static final class Place extends ApiCommand {
+  static final class PlaceHold extends ApiCommand {
     @Option(
         names = "--subject",
         paramLabel = "NAME",

@@ -65,7 +65,7 @@ final class LineageCommand extends ApiCommand {
       description = "Print every writer and copy as OpenLineage events, one to a line.")
   boolean openLineage;
 
-  private record Row(String service, String reason) {}
+  private record AffectedService(String service, String reason) {}
 
   @Override
   public Integer call() {
@@ -116,15 +116,17 @@ final class LineageCommand extends ApiCommand {
       out().json(new Page<>(all, null));
       return;
     }
-    List<Row> rows = new ArrayList<>();
+    List<AffectedService> rows = new ArrayList<>();
     for (Graph.Team team : all) {
       String name = requireNonNullElse(team.service(), "(no owner)");
-      team.reasons().forEach(reason -> rows.add(new Row(name, reason)));
+      team.reasons().forEach(reason -> rows.add(new AffectedService(name, reason)));
     }
     print(
         rows,
         "Nobody is known to own, write or copy it. Try --search with a part of its name.",
-        new TextTable<Row>().column("SERVICE", Row::service).column("BECAUSE IT", Row::reason));
+        new TextTable<AffectedService>()
+            .column("SERVICE", AffectedService::service)
+            .column("BECAUSE IT", AffectedService::reason));
   }
 
   private ApiPath filtered(ApiPath path) {

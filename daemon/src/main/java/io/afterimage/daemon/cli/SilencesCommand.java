@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       SilencesCommand.Preview.class,
       SilencesCommand.Add.class,
-      SilencesCommand.Change.class,
+      SilencesCommand.ChangeSilence.class,
       SilencesCommand.End.class
     })
 final class SilencesCommand extends ApiCommand {
@@ -151,7 +151,7 @@ final class SilencesCommand extends ApiCommand {
       name = "change",
       description = "Give a silence another end, earlier or later.",
       footer = "  afterimage silences change ID --for 6h")
-  static final class Change extends ApiCommand {
+  static final class ChangeSilence extends ApiCommand {
     @Parameters(paramLabel = "ID", description = "The silence.")
     String id;
 

@@ -19,7 +19,7 @@ final class EmailSection {
 
   static Optional<Receiver> read(YamlValue entry) {
     Optional<URI> url = SecretReader.required(entry, "url").flatMap(text -> url(entry, text));
-    MailServer.Account account = account(entry).orElse(null);
+    MailServer.Credentials account = account(entry).orElse(null);
     List<X509Certificate> authorities = ConfigValues.certificates(entry.get("ca_file"));
     YamlValue recipients = entry.get("to").required();
     List<InternetAddress> to = recipients.list(EmailSection::mailbox);
@@ -41,7 +41,7 @@ final class EmailSection {
         .or(() -> entry.get("url").refuse(wrong));
   }
 
-  private static Optional<MailServer.Account> account(YamlValue entry) {
+  private static Optional<MailServer.Credentials> account(YamlValue entry) {
     Optional<String> user = entry.get("user").text();
     Optional<Secret> password =
         user.isPresent()
@@ -50,7 +50,7 @@ final class EmailSection {
     if (user.isEmpty() && password.isPresent()) {
       return entry.refuse("a password needs a user");
     }
-    return user.flatMap(name -> password.map(secret -> new MailServer.Account(name, secret)));
+    return user.flatMap(name -> password.map(secret -> new MailServer.Credentials(name, secret)));
   }
 
   private static Optional<InternetAddress> senderBeside(InternetAddress recipient) {

@@ -20,16 +20,16 @@ public final class MailServer {
   private static final int STARTTLS_PORT = 587;
 
   /** What the server asks for before it takes mail. */
-  public record Account(String user, Secret password) {}
+  public record Credentials(String user, Secret password) {}
 
   private final Properties settings = new Properties();
-  private final @Nullable Account account;
+  private final @Nullable Credentials account;
 
   /**
    * @param url {@code smtps} for TLS from the start, or {@code smtp} for STARTTLS
    * @param authorities empty for Java's own trust store
    */
-  public MailServer(URI url, @Nullable Account account, List<X509Certificate> authorities) {
+  public MailServer(URI url, @Nullable Credentials account, List<X509Certificate> authorities) {
     this.account = account;
     boolean startsPlain = url.getScheme().equalsIgnoreCase("smtp");
     int usualPort = startsPlain ? STARTTLS_PORT : TLS_PORT;

@@ -42,7 +42,7 @@ public final class CrowdedColumns {
   private static final int MOST_COLUMNS = 10_000;
 
   /** A column, or with {@code field} a field of the documents in it. */
-  record Column(String subject, TableName table, String name, @Nullable String field) {
+  record SubjectColumn(String subject, TableName table, String name, @Nullable String field) {
     String path() {
       return field == null ? name : name + "." + field;
     }
@@ -63,21 +63,25 @@ public final class CrowdedColumns {
     }
   }
 
-  private record Stored(Set<Column> columns) {}
+  private record Stored(Set<SubjectColumn> columns) {}
 
   private final Gaps gaps;
 
   /** The erasures seen in each column since the start. Too few only delay the limit. */
-  private final Map<Column, Set<Integer>> people =
-      CacheBuilder.newBuilder().maximumSize(MOST_COLUMNS).<Column, Set<Integer>>build().asMap();
+  private final Map<SubjectColumn, Set<Integer>> people =
+      CacheBuilder.newBuilder()
+          .maximumSize(MOST_COLUMNS)
+          .<SubjectColumn, Set<Integer>>build()
+          .asMap();
 
   /** How often each has been written with an erased key since the start. */
-  private final Multiset<Column> writes = ConcurrentHashMultiset.create();
+  private final Multiset<SubjectColumn> writes = ConcurrentHashMultiset.create();
 
   /** Past the limit, but searched until that is committed. */
-  private final Set<Column> unrecorded = ConcurrentHashMap.newKeySet();
+  private final Set<SubjectColumn> unrecorded = ConcurrentHashMap.newKeySet();
 
-  private volatile ImmutableSetMultimap<TableName, Column> crowded = ImmutableSetMultimap.of();
+  private volatile ImmutableSetMultimap<TableName, SubjectColumn> crowded =
+      ImmutableSetMultimap.of();
 
   public CrowdedColumns(StateDatabase state, Gaps gaps) {
     this.gaps = gaps;
@@ -90,7 +94,7 @@ public final class CrowdedColumns {
    *
    * @param written the log has just shown it, and not a read of the table
    */
-  void count(Column column, int erasure, boolean written) {
+  void count(SubjectColumn column, int erasure, boolean written) {
     Set<Integer> seen = people.computeIfAbsent(column, unused -> ConcurrentHashMap.newKeySet());
     if (seen.size() <= MOST_PEOPLE && seen.add(erasure) && seen.size() > MOST_PEOPLE) {
       unrecorded.add(column);
@@ -100,7 +104,7 @@ public final class CrowdedColumns {
     }
   }
 
-  Set<Column> in(TableLayout layout) {
+  Set<SubjectColumn> in(TableLayout layout) {
     return crowded.get(layout.table().name());
   }
 
@@ -120,12 +124,12 @@ public final class CrowdedColumns {
     if (unrecorded.isEmpty()) {
       return Set.of();
     }
-    Set<Column> added = Set.copyOf(unrecorded);
-    Set<Column> before =
+    Set<SubjectColumn> added = Set.copyOf(unrecorded);
+    Set<SubjectColumn> before =
         SettingTable.get(transaction.sql(), STORED).map(Stored::columns).orElse(Set.of());
     Stored stored = new Stored(ImmutableSet.copyOf(Sets.union(before, added)));
     SettingTable.publish(transaction, STORED, stored);
-    for (Column column : added) {
+    for (SubjectColumn column : added) {
       GapCause cause = new GapCause("crowded_column", column.table(), column.problem(), FIX);
       Gaps.LogPoint from = new Gaps.LogPoint(transaction.now(), null);
       gaps.recordMissed(transaction, column.table().source(), cause, from, null);
@@ -139,6 +143,6 @@ public final class CrowdedColumns {
   }
 
   private void adopt(Stored stored) {
-    crowded = ImmutableSetMultimap.copyOf(Multimaps.index(stored.columns(), Column::table));
+    crowded = ImmutableSetMultimap.copyOf(Multimaps.index(stored.columns(), SubjectColumn::table));
   }
 }

@@ -1,6 +1,6 @@
 package io.afterimage.detector.inspect;
 
-import io.afterimage.detector.inspect.CrowdedColumns.Column;
+import io.afterimage.detector.inspect.CrowdedColumns.SubjectColumn;
 import io.afterimage.detector.match.FingerprintIndex;
 import io.afterimage.detector.match.NamedField;
 import io.afterimage.detector.subject.CellValues;
@@ -22,7 +22,7 @@ final class UndecidedKeys {
   /** The fingerprint of a key in a document's field. */
   record FieldKey(KeyFields.Use use, long key) {}
 
-  private record Suspect(Column column, int erasure) {}
+  private record Suspect(SubjectColumn column, int erasure) {}
 
   private final RowMatchEvaluator evaluator;
   private final CrowdedColumns crowded;
@@ -104,7 +104,7 @@ final class UndecidedKeys {
       Subject subject,
       String name,
       @Nullable String field) {
-    Set<Column> skipped = crowded.in(layout);
+    Set<SubjectColumn> skipped = crowded.in(layout);
     return skipped.isEmpty() || !skipped.contains(columnOf(layout, subject, name, field));
   }
 
@@ -136,15 +136,15 @@ final class UndecidedKeys {
       @Nullable String field,
       long key,
       boolean indirect) {
-    Column column = columnOf(layout, subject, name, field);
+    SubjectColumn column = columnOf(layout, subject, name, field);
     String detail = ReferenceHint.detail(column.path());
     for (int erasure : evaluator.suspect(subject, name, key, indirect, detail)) {
       suspects.add(new Suspect(column, erasure));
     }
   }
 
-  private static Column columnOf(
+  private static SubjectColumn columnOf(
       TableLayout layout, Subject subject, String name, @Nullable String field) {
-    return new Column(subject.name(), layout.table().name(), name, field);
+    return new SubjectColumn(subject.name(), layout.table().name(), name, field);
   }
 }

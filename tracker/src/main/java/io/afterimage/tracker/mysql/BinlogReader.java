@@ -262,7 +262,7 @@ final class BinlogReader implements LogReader {
     Commit commit = rows.commit();
     long transaction =
         ((long) commit.position().file().hashCode() << 40) ^ commit.position().offset();
-    for (BinlogEvent.Images row : rows.rows()) {
+    for (BinlogEvent.RowImages row : rows.rows()) {
       changes.add(
           new Change(
               rows.table(),

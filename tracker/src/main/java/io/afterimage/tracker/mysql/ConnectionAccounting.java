@@ -36,7 +36,7 @@ final class ConnectionAccounting {
    * @param active the logins whose counters may have moved
    * @param reliable false if counters were lost or reset since the poll before
    */
-  private record Sample(
+  private record CounterSample(
       long beganNanos,
       long second,
       ImmutableLongArray open,
@@ -59,7 +59,7 @@ final class ConnectionAccounting {
   /** The same, or none if the server has restarted since and counts afresh. */
   private final long handoversOfThisBoot;
 
-  private final List<Sample> samples = new ArrayList<>();
+  private final List<CounterSample> samples = new ArrayList<>();
   private ConnectionSnapshot latest;
   private boolean everReplayed;
 
@@ -127,7 +127,7 @@ final class ConnectionAccounting {
       samples.remove(0);
     }
     samples.add(
-        new Sample(
+        new CounterSample(
             poll.beganNanos(),
             poll.second(),
             ImmutableLongArray.copyOf(poll.open().keySet()),
@@ -144,7 +144,7 @@ final class ConnectionAccounting {
   /** The last earlier poll without the login; -1 if that is long ago, or it was seen since. */
   private int lastAway(String login, int closing) {
     for (int i = closing; i > Math.max(0, closing - POLLS_PER_VISIT); i--) {
-      Sample sample = samples.get(i);
+      CounterSample sample = samples.get(i);
       LoginActivity activity = sample.active().get(login);
       if (sample.newlySeen().containsValue(login)) {
         return -1;
@@ -176,7 +176,7 @@ final class ConnectionAccounting {
       return span(0, 0);
     }
     for (int closing = opening + 1; closing < samples.size(); closing++) {
-      Sample sample = samples.get(closing);
+      CounterSample sample = samples.get(closing);
       if (!sample.reliable()
           || (sample.isAfter(commit) && !sample.open().contains(commit.connection()))) {
         return span(opening, closing);
@@ -241,7 +241,7 @@ final class ConnectionAccounting {
         samples.get(opening).head(),
         samples.get(closing).head(),
         isSound(opening, closing, active) ? unseen(opening, closing, active) : Map.of(),
-        samples.subList(opening, closing + 1).stream().allMatch(Sample::counted),
+        samples.subList(opening, closing + 1).stream().allMatch(CounterSample::counted),
         samples.get(opening).status().accessRemovals(),
         samples.get(closing).status().accessChanges());
   }
@@ -251,7 +251,7 @@ final class ConnectionAccounting {
    * #changers}. Any other would have left one of them with a connection that nobody saw arrive.
    */
   private boolean isSound(int opening, int closing, Map<String, LoginActivity> active) {
-    if (!samples.subList(opening + 1, closing + 1).stream().allMatch(Sample::reliable)) {
+    if (!samples.subList(opening + 1, closing + 1).stream().allMatch(CounterSample::reliable)) {
       return false;
     }
     return handoversBetween(opening, closing) == 0
@@ -263,7 +263,7 @@ final class ConnectionAccounting {
 
   private Map<String, LoginActivity> activeBetween(int opening, int closing) {
     Map<String, LoginActivity> active = new HashMap<>();
-    for (Sample sample : samples.subList(opening + 1, closing + 1)) {
+    for (CounterSample sample : samples.subList(opening + 1, closing + 1)) {
       sample
           .active()
           .forEach((login, more) -> active.merge(login, more, LoginActivity::followedBy));

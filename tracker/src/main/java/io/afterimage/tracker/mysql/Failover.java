@@ -28,7 +28,8 @@ final class Failover {
     if (run.uuid().equals(progress.serverUuid())
         || progress.delivered() > 0
         || !BinlogQueries.usesGtids(server)
-        || ReplicaQueries.channels(server).stream().anyMatch(ReplicaQueries.Channel::filtered)) {
+        || ReplicaQueries.channels(server).stream()
+            .anyMatch(ReplicaQueries.ReplicationChannel::filtered)) {
       return Optional.empty();
     }
     Gtids read = Gtids.parse(place.read());

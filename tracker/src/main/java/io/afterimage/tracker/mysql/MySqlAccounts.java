@@ -26,7 +26,7 @@ final class MySqlAccounts {
       Set.of("root", "rdsadmin", "azure_superuser", "debian-sys-maint");
 
   /** A user or a role. */
-  record Account(String user, String host) {
+  record UserAtHost(String user, String host) {
     String sql() {
       return Sql.name(user) + "@" + Sql.name(host);
     }
@@ -39,49 +39,49 @@ final class MySqlAccounts {
 
   private final List<Grant.Holder> everybody = new ArrayList<>();
   private final List<WritePaths.Membership> memberships = new ArrayList<>();
-  private final ListMultimap<Account, Grant.Holder> holders = ArrayListMultimap.create();
+  private final ListMultimap<UserAtHost, Grant.Holder> holders = ArrayListMultimap.create();
 
   MySqlAccounts(Connection server) throws SQLException {
     String edges = "SELECT TO_USER, TO_HOST, FROM_USER, FROM_HOST FROM mysql.role_edges";
-    ListMultimap<Account, Account> roles =
+    ListMultimap<UserAtHost, UserAtHost> roles =
         Sql.groups(server, edges, row -> account(row, 1), row -> account(row, 3));
-    List<Account> mandatory =
+    List<UserAtHost> mandatory =
         parse(Sql.one(server, "SELECT @@global.mandatory_roles", Sql.text(1)));
     String logins = "SELECT User, Host FROM mysql.user WHERE account_locked = 'N' ORDER BY 1, 2";
-    for (Account login : Sql.list(server, logins, row -> account(row, 1))) {
+    for (UserAtHost login : Sql.list(server, logins, row -> account(row, 1))) {
       String name = login.user().isEmpty() ? ANONYMOUS : login.user();
       Grant.Holder holder = new Grant.Holder(name, login.sql(), BUILT_IN.contains(login.user()));
       everybody.add(holder);
-      for (Account role : roles.get(login)) {
+      for (UserAtHost role : roles.get(login)) {
         Set<String> reaches = new HashSet<>();
-        Traverser.<Account>forGraph(roles::get)
+        Traverser.<UserAtHost>forGraph(roles::get)
             .breadthFirst(role)
             .forEach(each -> reaches.add(each.sql()));
         String revoke = "REVOKE " + role.sql() + " FROM " + login.sql() + ";";
         memberships.add(new WritePaths.Membership(login.sql(), role.sql(), reaches, false, revoke));
       }
-      for (Account role : Traverser.<Account>forGraph(roles::get).breadthFirst(mandatory)) {
+      for (UserAtHost role : Traverser.<UserAtHost>forGraph(roles::get).breadthFirst(mandatory)) {
         memberships.add(
             new WritePaths.Membership(login.sql(), role.sql(), Set.of(role.sql()), false, null));
       }
-      Traverser.<Account>forGraph(roles::get)
+      Traverser.<UserAtHost>forGraph(roles::get)
           .breadthFirst(Iterables.concat(List.of(login), mandatory))
           .forEach(role -> holders.put(role, holder));
     }
   }
 
-  static Account account(ResultSet row, int first) throws SQLException {
-    return new Account(row.getString(first), row.getString(first + 1));
+  static UserAtHost account(ResultSet row, int first) throws SQLException {
+    return new UserAtHost(row.getString(first), row.getString(first + 1));
   }
 
-  private static List<Account> parse(String list) {
+  private static List<UserAtHost> parse(String list) {
     CharMatcher quotes = CharMatcher.anyOf("`'\" ");
     return Splitter.on(',')
         .trimResults()
         .omitEmptyStrings()
         .splitToStream(list)
         .map(role -> Splitter.on('@').limit(2).trimResults(quotes).splitToList(role))
-        .map(parts -> new Account(parts.get(0), parts.size() == 1 ? "%" : parts.get(1)))
+        .map(parts -> new UserAtHost(parts.get(0), parts.size() == 1 ? "%" : parts.get(1)))
         .toList();
   }
 
@@ -94,7 +94,7 @@ final class MySqlAccounts {
   }
 
   /** The account itself if it can log in, and all that have it as a role. */
-  List<Grant.Holder> holding(Account account) {
+  List<Grant.Holder> holding(UserAtHost account) {
     return holders.get(account);
   }
 }

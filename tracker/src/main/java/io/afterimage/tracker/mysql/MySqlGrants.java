@@ -9,7 +9,7 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.afterimage.core.Json;
 import io.afterimage.rules.TableName;
-import io.afterimage.tracker.mysql.MySqlAccounts.Account;
+import io.afterimage.tracker.mysql.MySqlAccounts.UserAtHost;
 import io.afterimage.tracker.mysql.catalog.DatabaseScope;
 import io.afterimage.tracker.mysql.catalog.MySqlCatalog;
 import io.afterimage.tracker.mysql.catalog.MySqlColumn;
@@ -47,7 +47,11 @@ final class MySqlGrants {
           .collect(Collectors.joining(", ", "CONCAT_WS(',', ", ")"));
 
   private record Entry(
-      Account account, Set<Privilege> privileges, String database, String table, String column) {}
+      UserAtHost account,
+      Set<Privilege> privileges,
+      String database,
+      String table,
+      String column) {}
 
   private final Connection server;
   private final DatabaseScope scope;
@@ -91,7 +95,7 @@ final class MySqlGrants {
 
   /** These are left to a person, since they also reach the server's own databases. */
   private void addGlobal() throws SQLException {
-    Optional<Map<Account, String>> restrictions = restrictions();
+    Optional<Map<UserAtHost, String>> restrictions = restrictions();
     for (Entry entry : entries(FLAGS + ", '', '', '' FROM mysql.user")) {
       JsonNode revoked =
           Json.read(restrictions.map(all -> all.get(entry.account())).orElse("[]"), JsonNode.class);
@@ -109,7 +113,7 @@ final class MySqlGrants {
   }
 
   /** Empty if the login may not read them: their column can also hold a password's hash. */
-  private Optional<Map<Account, String>> restrictions() throws SQLException {
+  private Optional<Map<UserAtHost, String>> restrictions() throws SQLException {
     if (!partialRevokes) {
       return Optional.of(Map.of());
     }
@@ -233,7 +237,7 @@ final class MySqlGrants {
   }
 
   private static Entry entry(ResultSet row) throws SQLException {
-    Account account = MySqlAccounts.account(row, 1);
+    UserAtHost account = MySqlAccounts.account(row, 1);
     Set<Privilege> privileges = privileges(row.getString(3));
     return new Entry(account, privileges, row.getString(4), row.getString(5), row.getString(6));
   }

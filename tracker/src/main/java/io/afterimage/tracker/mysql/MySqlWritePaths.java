@@ -32,7 +32,7 @@ final class MySqlWritePaths {
           .map("IF(%1$s_priv = 'Y', '%1$s', '')"::formatted)
           .collect(joining(", ", "CONCAT(", ")"));
 
-  private record Trigger(String table, Privilege event, String name, String body) {}
+  private record TriggerRow(String table, Privilege event, String name, String body) {}
 
   private MySqlWritePaths() {}
 
@@ -89,14 +89,15 @@ final class MySqlWritePaths {
     List<StoredCode> code = new ArrayList<>();
     String triggers =
         "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, EVENT_MANIPULATION, TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE ";
-    Sql.RowMapper<Trigger> read =
+    Sql.RowMapper<TriggerRow> read =
         row ->
-            new Trigger(
+            new TriggerRow(
                 nameAt(1).map(row),
                 Privilege.valueOf(row.getString(3)),
                 row.getString(4),
                 row.getString(5));
-    for (Trigger trigger : Sql.list(server, triggers + scope.condition("TRIGGER_SCHEMA"), read)) {
+    for (TriggerRow trigger :
+        Sql.list(server, triggers + scope.condition("TRIGGER_SCHEMA"), read)) {
       String via = "the trigger " + trigger.name() + " on " + trigger.table();
       code.add(new StoredCode(via, "", via, trigger.body()));
       links.add(StoredCode.firing(trigger.table(), trigger.event(), via, via));

@@ -25,22 +25,25 @@ final class ReplicaQueries {
   /**
    * @param filtered whether it leaves out or renames any of the source's tables
    */
-  record Channel(String name, String sourceUuid, boolean filtered) {}
+  record ReplicationChannel(String name, String sourceUuid, boolean filtered) {}
 
   private ReplicaQueries() {}
 
   /** None for a server that is no replica. */
-  static List<Channel> channels(Connection server) throws SQLException {
+  static List<ReplicationChannel> channels(Connection server) throws SQLException {
     boolean modern = BinlogQueries.hasReplicaSyntax(server);
     String uuid = modern ? "Source_UUID" : "Master_UUID";
     return Sql.list(
         server,
         modern ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS",
-        row -> new Channel(row.getString("Channel_Name"), row.getString(uuid), isFiltered(row)));
+        row ->
+            new ReplicationChannel(
+                row.getString("Channel_Name"), row.getString(uuid), isFiltered(row)));
   }
 
   /** The channel on which the server copies all of this source, directly. */
-  static Optional<Channel> following(Connection server, String sourceUuid) throws SQLException {
+  static Optional<ReplicationChannel> following(Connection server, String sourceUuid)
+      throws SQLException {
     return channels(server).stream()
         .filter(channel -> !channel.filtered() && channel.sourceUuid().equals(sourceUuid))
         .findFirst();
@@ -49,7 +52,7 @@ final class ReplicaQueries {
   /** Waits a few seconds at most. */
   static boolean hasPassed(Connection server, String sourceUuid, Position fence)
       throws SQLException {
-    Optional<Channel> channel = following(server, sourceUuid);
+    Optional<ReplicationChannel> channel = following(server, sourceUuid);
     if (channel.isEmpty()) {
       return false;
     }

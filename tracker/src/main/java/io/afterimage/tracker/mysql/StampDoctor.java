@@ -20,7 +20,7 @@ final class StampDoctor {
   private static final Set<Integer> NO_PROCEDURE = Set.of(1044, 1049, 1305, 1370);
   private static final int NO_DEFINER = 1449;
 
-  private record Trigger(MySqlCatalog.Name table, String event, String name) {
+  private record InstalledTrigger(MySqlCatalog.Name table, String event, String name) {
     /** A trigger keeps its name, and its stamp table, when its own table is renamed. */
     MySqlCatalog.Name stampTable() {
       return StampDoctor.stampTable(name.substring(name.lastIndexOf('_') + 1));
@@ -103,15 +103,16 @@ final class StampDoctor {
   }
 
   private Set<String> stampedEvents(MySqlCatalog.Name table) throws SQLException {
-    Sql.RowMapper<Trigger> read =
+    Sql.RowMapper<InstalledTrigger> read =
         row ->
-            new Trigger(
+            new InstalledTrigger(
                 new MySqlCatalog.Name(
                     row.getString("EVENT_OBJECT_SCHEMA"), row.getString("EVENT_OBJECT_TABLE")),
                 row.getString("EVENT_MANIPULATION"),
                 row.getString("TRIGGER_NAME"));
     Set<String> events = new HashSet<>();
-    for (Trigger trigger : Sql.list(server, "CALL " + STAMP_DATABASE + ".list_triggers()", read)) {
+    for (InstalledTrigger trigger :
+        Sql.list(server, "CALL " + STAMP_DATABASE + ".list_triggers()", read)) {
       if (trigger.table().equals(table) && catalog.table(trigger.stampTable()).isPresent()) {
         events.add(trigger.event());
       }

@@ -100,7 +100,7 @@ final class TableAccessReader {
     }
     MySqlAccounts accounts = new MySqlAccounts(server);
     String query = REACHING_OUT.formatted(scope.condition("Db"));
-    for (MySqlAccounts.Account account :
+    for (MySqlAccounts.UserAtHost account :
         Sql.list(server, query, row -> MySqlAccounts.account(row, 1))) {
       accounts.holding(account).forEach(holder -> unconfined.add(holder.login()));
     }

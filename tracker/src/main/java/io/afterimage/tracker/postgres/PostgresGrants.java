@@ -37,7 +37,7 @@ final class PostgresGrants {
   private static final String PUBLIC = "public";
 
   /** A row of {@code logins.sql}. */
-  record Account(
+  record LoginRow(
       String login, boolean builtIn, boolean superuser, Set<String> roles, Set<String> schemas) {
     Grant.Holder holder() {
       return new Grant.Holder(login, quote(login), builtIn);
@@ -65,14 +65,14 @@ final class PostgresGrants {
   record Granted(
       long id, String grantee, String grantor, Set<Privilege> privileges, List<String> columns) {}
 
-  private final List<Account> accounts;
+  private final List<LoginRow> accounts;
   private final Map<Long, Table> tables;
   private final Map<Long, Grant.Target> targets;
   private final Map<List<String>, List<Grant.Holder>> holders = new HashMap<>();
   private final List<Grant> grants = new ArrayList<>();
 
   PostgresGrants(Handle sql, String source) {
-    accounts = PostgresScripts.rows(sql, "logins", Account.class);
+    accounts = PostgresScripts.rows(sql, "logins", LoginRow.class);
     tables = Maps.uniqueIndex(PostgresScripts.rows(sql, "grant_targets", Table.class), Table::id);
     targets = ImmutableMap.copyOf(Maps.transformValues(tables, table -> target(source, table)));
     PostgresScripts.rows(sql, "grants", Granted.class).forEach(this::addGranted);
@@ -85,7 +85,7 @@ final class PostgresGrants {
   }
 
   List<Grant.Holder> accounts() {
-    return accounts.stream().map(Account::holder).toList();
+    return accounts.stream().map(LoginRow::holder).toList();
   }
 
   /** With the views, by OID. */
@@ -142,7 +142,7 @@ final class PostgresGrants {
 
   /** These hold in every database of the server, so taking them away is not for a script. */
   private void addServerWideRoles() {
-    for (Account account : accounts) {
+    for (LoginRow account : accounts) {
       String login = account.holder().sql();
       if (account.superuser()) {
         String command =
@@ -186,7 +186,7 @@ final class PostgresGrants {
         key ->
             accounts.stream()
                 .filter(account -> !account.superuser() && account.actsAs(role, schema))
-                .map(Account::holder)
+                .map(LoginRow::holder)
                 .toList());
   }
 }

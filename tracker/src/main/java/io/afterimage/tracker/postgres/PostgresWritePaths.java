@@ -48,7 +48,7 @@ final class PostgresWritePaths {
   }
 
   /** A row of {@code triggers.sql}. */
-  record Trigger(
+  record TriggerRow(
       long relation, String name, Privilege event, long routine, @Nullable String rule) {}
 
   /** A row of {@code memberships.sql}. */
@@ -80,7 +80,7 @@ final class PostgresWritePaths {
         Maps.uniqueIndex(PostgresScripts.rows(sql, "routines", Routine.class), Routine::id);
     routines.values().forEach(paths::addRoutine);
     PostgresScripts.rows(sql, "passed_writes", Passed.class).forEach(paths::addPassed);
-    PostgresScripts.rows(sql, "triggers", Trigger.class)
+    PostgresScripts.rows(sql, "triggers", TriggerRow.class)
         .forEach(trigger -> paths.addTrigger(trigger, routines.get(trigger.routine())));
     List<StoredCode.Relation> relations =
         grants.tables().values().stream()
@@ -125,7 +125,7 @@ final class PostgresWritePaths {
     Link.each(privileges, from.qualified(), to.qualified(), via, !from.view()).forEach(links::add);
   }
 
-  private void addTrigger(Trigger trigger, @Nullable Routine routine) {
+  private void addTrigger(TriggerRow trigger, @Nullable Routine routine) {
     Table table = grants.tables().get(trigger.relation());
     if (table == null) {
       return;

@@ -40,7 +40,7 @@ import org.slf4j.LoggerFactory;
 public final class PausableDatabase implements Database {
   private static final Logger LOG = LoggerFactory.getLogger(PausableDatabase.class);
 
-  private interface Call<T> {
+  private interface DatabaseCall<T> {
     T make() throws SQLException;
   }
 
@@ -175,7 +175,7 @@ public final class PausableDatabase implements Database {
     }
   }
 
-  private <T> T unlessPaused(Call<T> call) throws SQLException {
+  private <T> T unlessPaused(DatabaseCall<T> call) throws SQLException {
     // Also before the lock, so that nobody queues behind a disconnect that is waiting.
     refuseIfPaused();
     use.readLock().lock();

@@ -52,9 +52,10 @@ class ResumeTest extends OnMySql {
                   db.database.name(),
                   "shifts",
                   List.of(
-                      new TableDefinition.Column(
+                      new TableDefinition.DefinedColumn(
                           "nurse", "ENUM", true, List.of("'Ada Quill'", "'Bo Tern'")),
-                      new TableDefinition.Column("days", "SET", true, List.of("'odd'", "'even'"))),
+                      new TableDefinition.DefinedColumn(
+                          "days", "SET", true, List.of("'odd'", "'even'"))),
                   List.of()));
       db.tracker()
           .state()

@@ -22,7 +22,7 @@ final class JdbcSession {
     T on(Connection connection) throws SQLException;
   }
 
-  private interface Step {
+  private interface OptionalCall {
     void run() throws SQLException;
   }
 
@@ -115,7 +115,7 @@ final class JdbcSession {
     return open;
   }
 
-  private static void ifPossible(Step step) {
+  private static void ifPossible(OptionalCall step) {
     try {
       step.run();
     } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {

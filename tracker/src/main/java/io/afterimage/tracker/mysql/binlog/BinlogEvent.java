@@ -47,11 +47,11 @@ public sealed interface BinlogEvent extends LogEvent {
       TableShape table,
       Operation operation,
       Change.Cause cause,
-      List<Images> rows)
+      List<RowImages> rows)
       implements BinlogEvent {}
 
   /** A row before and after a write. */
-  record Images(@Nullable Row before, @Nullable Row after) {}
+  record RowImages(@Nullable Row before, @Nullable Row after) {}
 
   /** The transaction wrote to a table that is not watched. Only the embedded engine can tell. */
   record Unwatched(Commit commit) implements BinlogEvent {}

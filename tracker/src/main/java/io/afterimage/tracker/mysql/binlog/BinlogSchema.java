@@ -154,11 +154,11 @@ final class BinlogSchema extends MySqlDatabaseSchema {
   }
 
   private static TableDefinition definitionOf(TableId id, Table table) {
-    List<TableDefinition.Column> columns = new ArrayList<>();
+    List<TableDefinition.DefinedColumn> columns = new ArrayList<>();
     for (Column column : table.columns()) {
       List<String> members = requireNonNullElse(column.enumValues(), List.of());
       columns.add(
-          new TableDefinition.Column(
+          new TableDefinition.DefinedColumn(
               column.name(), column.typeName(), column.isOptional(), members));
     }
     return new TableDefinition(id.catalog(), id.table(), columns, table.primaryKeyColumnNames());
@@ -167,7 +167,7 @@ final class BinlogSchema extends MySqlDatabaseSchema {
   private static Table tableOf(TableDefinition definition) {
     TableEditor table =
         Table.editor().tableId(new TableId(definition.database(), null, definition.table()));
-    for (TableDefinition.Column column : definition.columns()) {
+    for (TableDefinition.DefinedColumn column : definition.columns()) {
       table.addColumn(
           Column.editor()
               .name(column.name())

@@ -13,7 +13,7 @@ import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Position;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.mysql.binlog.BinlogEvent.Commit;
-import io.afterimage.tracker.mysql.binlog.BinlogEvent.Images;
+import io.afterimage.tracker.mysql.binlog.BinlogEvent.RowImages;
 import io.afterimage.tracker.mysql.binlog.BinlogEvent.Rows;
 import io.afterimage.tracker.mysql.catalog.DatabaseScope;
 import io.afterimage.tracker.source.StatementTags;
@@ -125,7 +125,7 @@ final class LoggedTransaction {
     boolean implicit = query.getSql().endsWith("implicitly emptying in-memory table */");
     begin(implicit ? Commit.FOREIGN : query.getThreadId());
     statement(query.getSql());
-    List<Images> noImages = List.of(new Images(null, null));
+    List<RowImages> noImages = List.of(new RowImages(null, null));
     add(tables.shapeOf(table), Operation.TRUNCATE, tables.causeOf(table), noImages);
   }
 
@@ -143,7 +143,7 @@ final class LoggedTransaction {
       Operation operation,
       BitSet logged,
       long bytes,
-      Function<RowDecoder, List<Images>> read)
+      Function<RowDecoder, List<RowImages>> read)
       throws SQLException {
     // Before these rows and not after them, so that a row and the stamp that follows stay together.
     out.sendIfFull();
@@ -166,7 +166,7 @@ final class LoggedTransaction {
     }
     boolean cascade = operation != Operation.INSERT && tables.cascadesInto(table, statementTables);
     try {
-      List<Images> rows = read.apply(decoder);
+      List<RowImages> rows = read.apply(decoder);
       add(decoder.shape(), operation, cascade ? Change.Cause.CASCADE : decoder.cause(), rows);
       out.addBytes((long) rows.size() * (logged.length() + 2) * BYTES_PER_VALUE);
       out.sendIfHuge();
@@ -175,7 +175,8 @@ final class LoggedTransaction {
     }
   }
 
-  private void add(TableShape shape, Operation operation, Change.Cause cause, List<Images> rows) {
+  private void add(
+      TableShape shape, Operation operation, Change.Cause cause, List<RowImages> rows) {
     out.add(new Rows(requireNonNull(commit), ++ordinal, tags, shape, operation, cause, rows));
   }
 

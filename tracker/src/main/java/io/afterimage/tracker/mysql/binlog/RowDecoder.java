@@ -6,7 +6,7 @@ import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
-import io.afterimage.tracker.mysql.binlog.BinlogEvent.Images;
+import io.afterimage.tracker.mysql.binlog.BinlogEvent.RowImages;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,24 +22,24 @@ record RowDecoder(TableShape shape, Change.Cause cause, List<ColumnDecoder> colu
     return logged.nextClearBit(0) >= columns.size();
   }
 
-  List<Images> inserted(WriteRowsEventData event) {
-    List<Images> rows = new ArrayList<>(event.getRows().size());
+  List<RowImages> inserted(WriteRowsEventData event) {
+    List<RowImages> rows = new ArrayList<>(event.getRows().size());
     for (Serializable[] raw : event.getRows()) {
-      rows.add(new Images(null, row(raw, event.getIncludedColumns())));
+      rows.add(new RowImages(null, row(raw, event.getIncludedColumns())));
     }
     return rows;
   }
 
-  List<Images> deleted(DeleteRowsEventData event) {
-    List<Images> rows = new ArrayList<>(event.getRows().size());
+  List<RowImages> deleted(DeleteRowsEventData event) {
+    List<RowImages> rows = new ArrayList<>(event.getRows().size());
     for (Serializable[] raw : event.getRows()) {
-      rows.add(new Images(row(raw, event.getIncludedColumns()), null));
+      rows.add(new RowImages(row(raw, event.getIncludedColumns()), null));
     }
     return rows;
   }
 
-  List<Images> updated(UpdateRowsEventData event) {
-    List<Images> rows = new ArrayList<>(event.getRows().size());
+  List<RowImages> updated(UpdateRowsEventData event) {
+    List<RowImages> rows = new ArrayList<>(event.getRows().size());
     for (Map.Entry<Serializable[], Serializable[]> raw : event.getRows()) {
       @Nullable Object[] before = spread(raw.getKey(), event.getIncludedColumnsBeforeUpdate());
       @Nullable Object[] after = spread(raw.getValue(), event.getIncludedColumns());
@@ -54,7 +54,7 @@ record RowDecoder(TableShape shape, Change.Cause cause, List<ColumnDecoder> colu
           after[i] = decode(i, after[i]);
         }
       }
-      rows.add(new Images(new Row(before), new Row(after)));
+      rows.add(new RowImages(new Row(before), new Row(after)));
     }
     return rows;
   }

@@ -9,23 +9,24 @@ import java.util.function.UnaryOperator;
  * @param columns none if the table was dropped
  */
 public record TableDefinition(
-    String database, String table, List<Column> columns, List<String> key) {
+    String database, String table, List<DefinedColumn> columns, List<String> key) {
   /**
    * One column.
    *
    * @param members of an ENUM or SET, quoted
    */
-  public record Column(String name, String type, boolean nullable, List<String> members) {}
+  public record DefinedColumn(String name, String type, boolean nullable, List<String> members) {}
 
   /** With the members of each ENUM and SET replaced. */
   public TableDefinition withMembers(UnaryOperator<List<String>> change) {
-    List<Column> changed =
+    List<DefinedColumn> changed =
         columns.stream()
             .map(
                 one ->
                     one.members.isEmpty()
                         ? one
-                        : new Column(one.name, one.type, one.nullable, change.apply(one.members)))
+                        : new DefinedColumn(
+                            one.name, one.type, one.nullable, change.apply(one.members)))
             .toList();
     return new TableDefinition(database, table, changed, key);
   }

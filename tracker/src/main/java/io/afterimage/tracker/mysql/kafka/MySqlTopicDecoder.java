@@ -163,7 +163,7 @@ public final class MySqlTopicDecoder extends TopicDecoder<MySqlEnvelope> {
             table.shape(),
             record.operation,
             tables.causeOf(table, record),
-            List.of(new BinlogEvent.Images(record.before, record.after))));
+            List.of(new BinlogEvent.RowImages(record.before, record.after))));
     wrote(record);
   }
 
