@@ -1,8 +1,8 @@
 package io.afterimage.tracker.mysql;
 
-import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.google.common.base.Throwables;
 import io.afterimage.tracker.change.Position;
+import io.afterimage.tracker.mysql.binlog.BinlogGap;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -18,7 +18,7 @@ final class OversizedEventSkipper {
 
   /** Notes that a run which had read up to the boundary ended with this failure. */
   synchronized void failed(Position boundary, Throwable failure) {
-    if (Throwables.getCausalChain(failure).stream().anyMatch(OversizedEventSkipper::isOversized)) {
+    if (Throwables.getCausalChain(failure).stream().anyMatch(BinlogGap::isOversized)) {
       // Only a second failure there shows that all before the event has been read.
       confirmed = boundary.equals(stuckAt);
       stuckAt = boundary;
@@ -30,10 +30,5 @@ final class OversizedEventSkipper {
     return confirmed && stored.equals(stuckAt)
         ? BinlogQueries.nextFile(server, stored)
         : Optional.empty();
-  }
-
-  private static boolean isOversized(Throwable failure) {
-    return failure instanceof ServerException
-        && String.valueOf(failure.getMessage()).contains("exceeded max_allowed_packet");
   }
 }

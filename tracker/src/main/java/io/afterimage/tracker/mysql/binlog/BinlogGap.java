@@ -1,5 +1,6 @@
 package io.afterimage.tracker.mysql.binlog;
 
+import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.afterimage.core.Json;
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.Position;
@@ -48,6 +49,12 @@ public enum BinlogGap {
   public static GapCause swappedIn() {
     return ROWS_SWAPPED_IN.because(
         "A partition or tablespace was swapped in, with rows that the log does not show.");
+  }
+
+  /** Whether the server has refused to send an event for its size. */
+  public static boolean isOversized(Throwable failure) {
+    return failure instanceof ServerException
+        && String.valueOf(failure.getMessage()).contains("exceeded max_allowed_packet");
   }
 
   public static GapCause oversized(Position from) {
