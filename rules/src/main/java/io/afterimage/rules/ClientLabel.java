@@ -83,11 +83,8 @@ public final class ClientLabel {
 
   /** The label of the interactive tool that has this name or label. */
   static Optional<String> toolOf(String name) {
-    // PgBouncer can add " - " and the address.
-    int dash = name.indexOf(" - ");
-    String own = dash < 0 ? name : name.substring(0, dash);
     return INTERACTIVE_TOOLS.stream()
-        .filter(tool -> tool.matches(own))
+        .filter(tool -> tool.matches(name))
         .map(NamePattern::text)
         .findFirst();
   }

@@ -17,7 +17,7 @@ class ClientLabelTest {
       textBlock =
           """
           psql                                     | psql                    | psql
-          psql - 10.0.0.7:51234                    | psql                    | psql
+          psql                                     | psql                    | psql
           pgAdmin 4 - CONN:8812731                 | pgAdmin*                | pgAdmin*
           DBeaver 24.1 - SQLEditor <ann lee.sql>   | DBeaver*                | DBeaver*
           PostgreSQL JDBC Driver                   | PostgreSQL JDBC Driver  | PostgreSQL*

@@ -29,6 +29,13 @@ final class StampInterpreter {
   private static final Pattern TRACE_AS_NAME =
       Pattern.compile("(?:_DD_)?(00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2})");
 
+  /**
+   * What PgBouncer's {@code application_name_add_host} puts after a client's name. The address is
+   * not used, since any client could send it.
+   */
+  private static final Pattern ADDED_BY_PGBOUNCER =
+      Pattern.compile("(?: - (?:[\\d.]+|\\[\\S+]|unix\\S*):\\d+)+$");
+
   private record Stamp(String occasion, Origin origin, CodeSite code) {}
 
   private static final Stamp NONE = new Stamp("", Origin.UNKNOWN, CodeSite.NONE);
@@ -115,7 +122,7 @@ final class StampInterpreter {
     }
     StatementTags comments = PostgresCommentTags.INSTANCE.find(lines.get(2));
     List<String> tags = new ArrayList<>(comments.services());
-    String name = lines.get(1);
+    String name = ADDED_BY_PGBOUNCER.matcher(lines.get(1)).replaceFirst("");
     CodeSite code = comments.code();
     Matcher traced = TRACE_AS_NAME.matcher(name);
     if (traced.matches()) {

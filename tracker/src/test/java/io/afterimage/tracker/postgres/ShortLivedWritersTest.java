@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers that come and go, or that share the server's connections, are all named. */
 class ShortLivedWritersTest extends OnPostgres {
@@ -66,14 +68,18 @@ class ShortLivedWritersTest extends OnPostgres {
     }
   }
 
-  @Test
-  void clientsThatShareAConnectionThroughPgBouncerKeepTheirOwnTags() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void clientsThatShareAConnectionThroughPgBouncerKeepTheirOwnTags(boolean addsHost)
+      throws Exception {
     try (WatchedPostgres watched =
         new WatchedPostgres(server(), folder, InsertLoad.TABLE).watching()) {
       int port = Ports.free();
-      Process bouncer = startPgBouncer(watched, port);
+      Process bouncer = startPgBouncer(watched, port, addsHost);
       String url =
-          "jdbc:postgresql://127.0.0.1:" + port + "/pool?prepareThreshold=0&ApplicationName=";
+          "jdbc:postgresql://127.0.0.1:"
+              + port
+              + "/pool?prepareThreshold=0&assumeMinServerVersion=14&ApplicationName=";
       try {
         await()
             .ignoreExceptions()
@@ -87,6 +93,9 @@ class ShortLivedWritersTest extends OnPostgres {
           }
           assertThat(backends).hasSize(1);
         }
+        try (Connection nameless = DriverManager.getConnection(url, "any", "")) {
+          write(nameless, "");
+        }
       } finally {
         bouncer.destroyForcibly();
       }
@@ -94,7 +103,12 @@ class ShortLivedWritersTest extends OnPostgres {
       List<Change> changes = watched.take();
       assertThat(changes)
           .map(change -> String.join(",", change.origin().tags()))
-          .containsExactly("moderation,editor", "support", "editor", "editor", "support");
+          .startsWith("moderation,editor", "support", "editor", "editor", "support");
+      if (addsHost) {
+        assertThat(changes)
+            .map(change -> change.origin().client().name())
+            .containsExactly("editor", "support", "editor", "editor", "support", "");
+      }
       assertThat(changes)
           .allMatch(change -> change.origin().logins().equals(List.of(watched.app.name())));
     }
@@ -111,7 +125,8 @@ class ShortLivedWritersTest extends OnPostgres {
     }
   }
 
-  private Process startPgBouncer(WatchedPostgres watched, int port) throws IOException {
+  private Process startPgBouncer(WatchedPostgres watched, int port, boolean addsHost)
+      throws IOException {
     Path settings =
         Files.writeString(
             folder.resolve("pgbouncer.ini"),
@@ -126,6 +141,7 @@ class ShortLivedWritersTest extends OnPostgres {
         pool_mode = transaction
         default_pool_size = 1
         ignore_startup_parameters = extra_float_digits
+        application_name_add_host = %d
         %s
         """
                 .formatted(
@@ -134,6 +150,7 @@ class ShortLivedWritersTest extends OnPostgres {
                     watched.app.name(),
                     watched.app.password(),
                     port,
+                    addsHost ? 1 : 0,
                     System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
     return new ProcessBuilder(
             Programs.find("pgbouncer", "/usr/sbin/pgbouncer").toString(), settings.toString())
