@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,7 @@ final class ConnectionAccounting {
       Map<String, LoginActivity> active,
       Position head,
       Range<Long> handovers,
+      Range<Long> greetings,
       boolean counted,
       ConnectionSnapshot.Status status,
       boolean reliable) {
@@ -135,6 +137,7 @@ final class ConnectionAccounting {
             Map.copyOf(active),
             poll.head(),
             poll.handovers(),
+            poll.greetings(),
             poll.counted(),
             poll.status(),
             reliable));
@@ -242,8 +245,22 @@ final class ConnectionAccounting {
         samples.get(closing).head(),
         isSound(opening, closing, active) ? unseen(opening, closing, active) : Map.of(),
         samples.subList(opening, closing + 1).stream().allMatch(CounterSample::counted),
+        spareGreetings(opening, closing) == 0 && onlyNewConnectionsGreet(),
         samples.get(opening).status().accessRemovals(),
         samples.get(closing).status().accessChanges());
+  }
+
+  /** By how many, at the least, the greetings between two polls outnumber the new connections. */
+  private long spareGreetings(int opening, int closing) {
+    CounterSample from = samples.get(opening);
+    CounterSample to = samples.get(closing);
+    long greetings = to.greetings().lowerEndpoint() - from.greetings().upperEndpoint();
+    return greetings - (to.status().lastId() - from.status().lastId());
+  }
+
+  /** False if a program has lately sent the same statement again, so that it tells nothing. */
+  private boolean onlyNewConnectionsGreet() {
+    return IntStream.range(1, samples.size()).allMatch(i -> spareGreetings(i - 1, i) <= 0);
   }
 
   /**

@@ -144,7 +144,7 @@ final class ConnectionLogins implements AutoCloseable {
       Span life = connection == null ? null : lifeOf(commit);
       if (connection != null && life != null) {
         List<String> candidates = placed(candidates(life, connection), connection);
-        Origin origin = origin(Evidence.ACCOUNTING, candidates, Client.UNKNOWN);
+        Origin origin = origin(Evidence.ACCOUNTING, candidates, life.client());
         if (origin.logins().size() == 1) {
           connection.login = candidates.get(0);
         }
@@ -161,15 +161,12 @@ final class ConnectionLogins implements AutoCloseable {
     }
   }
 
-  /** Who the stamp names, with the client if the connection was seen or is still open. */
+  /** Who the stamp names, with what is known of the client. */
   Origin originOf(BinlogEvent.Stamp stamp) throws SQLException {
     synchronized (poller) {
       Commit commit = stamp.commit();
-      if (commit.connection() > accounting.latest().lastId()
-          && unseen.get(commit.connection()) != null) {
-        poller.poll();
-      }
-      Client client = poller.clientOf(commit);
+      Span life = unseen.get(commit.connection()) == null ? null : lifeOf(commit);
+      Client client = life == null ? poller.clientOf(commit) : life.client();
       return origin(
           Evidence.STAMP,
           List.of(stamp.login()),

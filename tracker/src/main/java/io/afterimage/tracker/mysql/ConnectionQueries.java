@@ -90,6 +90,7 @@ final class ConnectionQueries {
 
   private final Connection server;
   private final CounterReader counters;
+  private final GreetingCounter greetings;
   private final boolean replaysLookLocal;
   private boolean hasAllGrants;
 
@@ -100,12 +101,14 @@ final class ConnectionQueries {
   ConnectionQueries(Connection server, boolean replaysLookLocal) throws SQLException {
     this.server = server;
     this.counters = new CounterReader(server);
+    this.greetings = new GreetingCounter(server);
     this.replaysLookLocal = replaysLookLocal;
     checkGrants();
   }
 
   void checkGrants() throws SQLException {
     hasAllGrants = Sql.isAllowed(server, LATER_GRANTS);
+    greetings.refresh();
   }
 
   /** False until {@code setup} is run again after an upgrade. Fewer writers are named meanwhile. */
@@ -133,6 +136,9 @@ final class ConnectionQueries {
       neverChanged.addAll(Sql.list(server, NEVER_CHANGED, row -> row.getLong(1)));
       neverChanged.retainAll(Maps.filterValues(open, each -> !each.changesUser()).keySet());
     }
+    boolean allCounted = !Sql.one(server, UNCOUNTED, row -> row.getBoolean(1));
+    long greeted = greetings.soFar();
+    ConnectionSnapshot.Status status = status();
     return new ConnectionSnapshot(
         began,
         second,
@@ -141,8 +147,9 @@ final class ConnectionQueries {
         counted.logins(),
         counted.head(),
         Range.closed(during.lowerEndpoint() - replaying, during.upperEndpoint() + underWay),
-        !Sql.one(server, UNCOUNTED, row -> row.getBoolean(1)),
-        status());
+        Range.closed(greeted, greetings.atMost()),
+        allCounted,
+        status);
   }
 
   /** Two readings of {@link ConnectionSnapshot#handovers}. Far cheaper than a poll. */

@@ -15,6 +15,8 @@ import java.util.Set;
  * @param head the end of the log, read between the two readings of the counters
  * @param handovers how often a connection's id has come to stand for another login, or may have: at
  *     the poll's start, and at its end
+ * @param greetings the least and the most of {@linkplain GreetingCounter these} that come from
+ *     connections up to {@link #lastId}
  * @param counted whether every login's statements reach the counters, as they do by default
  */
 record ConnectionSnapshot(
@@ -25,6 +27,7 @@ record ConnectionSnapshot(
     Map<String, LoginCounters> logins,
     Position head,
     Range<Long> handovers,
+    Range<Long> greetings,
     boolean counted,
     Status status) {
 

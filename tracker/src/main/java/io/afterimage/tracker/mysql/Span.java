@@ -1,5 +1,6 @@
 package io.afterimage.tracker.mysql;
 
+import io.afterimage.rules.Client;
 import io.afterimage.tracker.change.Position;
 import java.util.Map;
 
@@ -10,6 +11,7 @@ import java.util.Map;
  * @param to likewise at the second
  * @param logins those that had a connection in between which no poll saw
  * @param counted whether their statements were counted, and not only their connections
+ * @param onlyTool whether every connection that opened in between was the {@code mysql} tool's
  * @param accessRemovals see {@link ConnectionSnapshot.Status}; at the first poll
  * @param accessChanges likewise; at the second
  */
@@ -18,6 +20,7 @@ record Span(
     Position to,
     Map<String, LoginActivity> logins,
     boolean counted,
+    boolean onlyTool,
     long accessRemovals,
     long accessChanges) {
 
@@ -25,7 +28,12 @@ record Span(
     return position.isAfter(from) && !position.isAfter(to);
   }
 
+  /** What is known of the client of a connection whose whole life lies in this span. */
+  Client client() {
+    return onlyTool && !logins.isEmpty() ? new Client("mysql", null) : Client.UNKNOWN;
+  }
+
   Span withLogins(Map<String, LoginActivity> some) {
-    return new Span(from, to, some, counted, accessRemovals, accessChanges);
+    return new Span(from, to, some, counted, onlyTool, accessRemovals, accessChanges);
   }
 }

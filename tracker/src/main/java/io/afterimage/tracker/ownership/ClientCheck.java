@@ -12,6 +12,7 @@ import io.afterimage.rules.Ownership;
 import io.afterimage.rules.Service;
 import io.afterimage.rules.WriterIdentity;
 import io.afterimage.tracker.change.Change;
+import io.afterimage.tracker.change.Evidence;
 import io.afterimage.tracker.change.Origin;
 import io.afterimage.tracker.finding.FindingKind;
 import io.afterimage.tracker.finding.Severity;
@@ -22,6 +23,11 @@ import java.util.Optional;
 
 /** Notices a write that a service may make, but that another program made with its login. */
 final class ClientCheck {
+  private static final String CLOSED =
+      "The connection had closed, and the client was recognised by its first statement. That fails while other programs connect, so it may have made more writes than are counted here.";
+  private static final String POOLED =
+      "Behind a pooler, a client that gives no name can get that of the one before it.";
+
   /** The keys of {@code program_login} that are known to be there. */
   private final Cache<String, Boolean> usedByPrograms =
       Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
@@ -110,6 +116,7 @@ final class ClientCheck {
         .unexpectedClient()
         .severity(severity)
         .detail("The login is proven. A client only claims its name, so that is not.")
+        .detail(change.origin().evidence() == Evidence.ACCOUNTING ? CLOSED : POOLED)
         .says(
             what
                 + (severity == Severity.CRITICAL

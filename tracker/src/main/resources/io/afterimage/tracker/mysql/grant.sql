@@ -9,6 +9,10 @@ PREPARE step FROM @sql; EXECUTE step;
 SET @sql = CONCAT('GRANT SELECT ON performance_schema.session_connect_attrs TO ', @accounts);
 PREPARE step FROM @sql; EXECUTE step;
 
+-- Count how often the mysql tool has connected. These columns hold no statement's text.
+SET @sql = CONCAT('GRANT SELECT (SCHEMA_NAME, DIGEST, COUNT_STAR) ON performance_schema.events_statements_summary_by_digest TO ', @accounts);
+PREPARE step FROM @sql; EXECUTE step;
+
 -- Count each login's connections, rows and rollbacks, and check that the server counts them all.
 SET @sql = CONCAT('GRANT SELECT ON performance_schema.users TO ', @accounts);
 PREPARE step FROM @sql; EXECUTE step;

@@ -9,6 +9,8 @@ SET @sql = CONCAT('REVOKE SELECT (THREAD_ID, PROCESSLIST_ID, PROCESSLIST_USER, P
 PREPARE step FROM @sql; EXECUTE step;
 SET @sql = CONCAT('REVOKE SELECT ON performance_schema.session_connect_attrs FROM ', @accounts);
 PREPARE step FROM @sql; EXECUTE step;
+SET @sql = CONCAT('REVOKE SELECT (SCHEMA_NAME, DIGEST, COUNT_STAR) ON performance_schema.events_statements_summary_by_digest FROM ', @accounts);
+PREPARE step FROM @sql; EXECUTE step;
 SET @sql = CONCAT('REVOKE SELECT ON performance_schema.users FROM ', @accounts);
 PREPARE step FROM @sql; EXECUTE step;
 SET @sql = CONCAT('REVOKE SELECT ON performance_schema.events_statements_summary_by_user_by_event_name FROM ', @accounts);

@@ -30,6 +30,8 @@ class ConnectionAccountingTest {
     long id;
     String login;
     boolean open = true;
+    boolean tool;
+    boolean greeted;
     final Map<Counter, Long> counts = new EnumMap<>(Map.of(Counter.CONNECTIONS, 1L));
     final List<String> seenAs = new ArrayList<>();
     UnseenConnection logged;
@@ -50,13 +52,15 @@ class ConnectionAccountingTest {
   private int namedSeen;
   private int namedUnseen;
   private int visitsFound;
+  private int toolsFound;
 
   @Test
   void theTrueLoginIsNeverRuledOutAndEveryVisitorDidWrite() {
     for (int seed = 0; seed < 500; seed++) {
       play(seed);
     }
-    assertThat(List.of(namedSeen, namedUnseen, visitsFound)).allMatch(count -> count > 100);
+    assertThat(List.of(namedSeen, namedUnseen, visitsFound, toolsFound))
+        .allMatch(count -> count > 100);
   }
 
   private void play(int seed) {
@@ -76,6 +80,8 @@ class ConnectionAccountingTest {
         Session session = new Session();
         session.id = sessions.size() + 1L;
         session.login = pick(LOGINS);
+        session.tool = random.nextInt(4) > 0;
+        session.greeted = session.tool && random.nextInt(4) > 0;
         sessions.add(session);
       } else if (dice < 25 + changesInAHundred) {
         changeUser(pick(open));
@@ -96,6 +102,10 @@ class ConnectionAccountingTest {
       Span life = accounting.lifeOf(write.commit());
       logins = WriterInference.candidates(life, write.session().logged, TableAccess.UNKNOWN);
       namedUnseen += logins.size() == 1 ? 1 : 0;
+      if (life.client().interactive()) {
+        toolsFound++;
+        assertThat(write.session().tool).as("seed %d, %s", seed, write.commit()).isTrue();
+      }
     } else if (accounting.wasSeenAs(logins, write.commit())) {
       namedSeen++;
     } else {
@@ -134,6 +144,7 @@ class ConnectionAccountingTest {
   }
 
   private void execute(Session session) {
+    session.greeted = session.tool;
     Operation operation = pick(List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE));
     String kind = pick(List.of("com/Execute", "sql/" + operation.name().toLowerCase(Locale.ROOT)));
     long rows = 1L + random.nextInt(2);
@@ -193,6 +204,9 @@ class ConnectionAccountingTest {
         logins,
         head(),
         Range.closed(handoversBefore, handovers),
+        Range.closed(
+            sessions.stream().filter(each -> each.greeted).count(),
+            sessions.stream().filter(each -> each.greeted || (each.tool && each.open)).count()),
         true,
         new ConnectionSnapshot.Status(sessions.size(), 0, 0, 0, 0));
   }

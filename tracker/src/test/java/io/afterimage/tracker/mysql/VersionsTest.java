@@ -117,4 +117,12 @@ class VersionsTest {
       return "9";
     }
   }
+
+  @Nested
+  class ShortToolConnections80 extends ShortToolConnectionsTest {
+    @Override
+    String version() {
+      return "8.0";
+    }
+  }
 }

@@ -107,7 +107,8 @@ class WriterInferenceTest {
   }
 
   private static Span span(String statements, boolean counted) {
-    return new Span(START, START, Map.of("app", activity(counts(statements))), counted, 0, 0);
+    return new Span(
+        START, START, Map.of("app", activity(counts(statements))), counted, false, 0, 0);
   }
 
   private static LoginActivity activity(Map<Counter, Long> counts) {

@@ -259,6 +259,7 @@ class WritersTest extends OnMySql {
               "ON performance_schema.memory_summary_by_user_by_event_name",
               "ON performance_schema.events_statements_summary_by_thread_by_event_name",
               "ON performance_schema.status_by_user",
+              "(SCHEMA_NAME, DIGEST, COUNT_STAR) ON performance_schema.events_statements_summary_by_digest",
               "ON mysql.proxies_priv")) {
         db.database.execute("REVOKE SELECT " + later + " FROM " + db.reader.name());
       }
