@@ -68,7 +68,8 @@ final class WritersCommand extends ApiCommand {
         .map(
             client ->
                 requireNonNullElse(client.name(), ClientLabel.UNSEEN)
-                    + (client.registered() ? "" : " (not listed)"))
+                    + (client.registered() ? "" : " (not listed)")
+                    + (client.checked() ? "" : " (not checked)"))
         .collect(joining(", "));
   }
 

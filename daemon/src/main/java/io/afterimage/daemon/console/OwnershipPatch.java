@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.afterimage.core.Json;
+import io.afterimage.rules.ClientLabel;
 import io.afterimage.rules.ClientList;
 import io.afterimage.rules.Dataset;
 import io.afterimage.rules.LoginFamily;
@@ -43,6 +44,7 @@ final class OwnershipPatch {
   private final Instant now;
   private final YamlEditor editor;
   private final List<String> notes = new ArrayList<>();
+  private final List<String> listed = new ArrayList<>();
 
   private OwnershipPatch(Finding finding, Ownership ownership, String text, Instant now) {
     this.finding = finding;
@@ -72,6 +74,9 @@ final class OwnershipPatch {
     } else if (!patch.listClients()) {
       return none(
           "The service lists no clients, and a list of only this one would make its own programs unregistered. afterimage draft proposes the whole list.");
+    } else if (patch.listed.contains(ClientLabel.WITHHELD)) {
+      return none(
+          "The client's name was not kept, since it may be a person's, and listing (withheld) would allow every such client. Give the program a name of its own, or list its name by hand.");
     }
     String after = byteOrderMark + patch.editor.text();
     try {
@@ -97,7 +102,7 @@ final class OwnershipPatch {
   /** False if the service has no list to add to. */
   private boolean listClients() {
     List<Object> list = List.of("services", writer, "clients");
-    if (!(editor.get(list).orElse("") instanceof List<?> listed) || listed.isEmpty()) {
+    if (!(editor.get(list).orElse("") instanceof List<?> entries) || entries.isEmpty()) {
       return false;
     }
     ClientList known = requireNonNull(ownership.services().get(writer)).clients();
@@ -108,7 +113,8 @@ final class OwnershipPatch {
                 known.names().isEmpty() || client.name() == null ? client.address() : client.name())
         .flatMap(Stream::ofNullable)
         .distinct()
-        .forEach(entry -> editor.append(list, entry));
+        .forEach(listed::add);
+    listed.forEach(entry -> editor.append(list, entry));
     notes.add("Anybody who has the login's password can claim a client's name.");
     return true;
   }

@@ -301,6 +301,9 @@ final class DatasetsDraft {
 
   private YamlText extension(Dataset dataset, Map<String, NeededRegistration> needs) {
     YamlText writers = new YamlText();
+    if (dataset.tables().size() > 1 || dataset.tables().toString().contains("*")) {
+      writers.comment("Whoever is listed here may write all of these tables.");
+    }
     if (!needs.containsKey(dataset.owner())) {
       writers.line(
           "- " + services.mention(dataset.owner()),

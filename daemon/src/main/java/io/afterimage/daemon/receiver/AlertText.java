@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import io.afterimage.core.Json;
 import io.afterimage.daemon.receiver.AlertMessage.Group;
 import io.afterimage.rules.Client;
+import io.afterimage.tracker.change.CodeSite;
 import io.afterimage.tracker.finding.Decision;
 import io.afterimage.tracker.finding.Finding;
 import io.afterimage.tracker.finding.FindingKind;
@@ -78,9 +79,8 @@ final class AlertText {
     }
     facts.put("Where", where(groups, places));
     if (!example.code().isEmpty()) {
-      facts.put(
-          "Code",
-          Lists.reverse(example.code()).get(0).describe() + more(example.code().size() - 1));
+      List<String> sites = Lists.transform(Lists.reverse(example.code()), CodeSite::describe);
+      facts.put("Code", String.join("; ", sites));
     }
     List<String> owners =
         latest.stream().map(Finding::owner).filter(Objects::nonNull).distinct().toList();

@@ -15,6 +15,7 @@ import io.afterimage.rules.WriterIdentity;
 import io.afterimage.rules.yaml.YamlFile;
 import io.afterimage.testservers.MovableClock;
 import io.afterimage.tracker.change.Change;
+import io.afterimage.tracker.change.CodeSite;
 import io.afterimage.tracker.change.Evidence;
 import io.afterimage.tracker.change.Origin;
 import io.afterimage.tracker.change.Position;
@@ -101,6 +102,10 @@ final class AlertFixture implements AutoCloseable {
   }
 
   Sighting rogueWrite(String table, String writer) {
+    return rogueWrite(table, writer, CodeSite.NONE);
+  }
+
+  Sighting rogueWrite(String table, String writer, CodeSite code) {
     Change change =
         new Change(
             new TableShape(new TableName("", "", table), List.of(), List.of()),
@@ -111,7 +116,9 @@ final class AlertFixture implements AutoCloseable {
             Change.Cause.STATEMENT,
             new Position("", 1),
             clock.instant(),
-            1);
+            1,
+            null,
+            code);
     return new Sighting(FindingKind.UNREGISTERED_WRITER, table, writer)
         .by(change, WriterIdentity.named(writer))
         .columns(List.of("nickname"))

@@ -13,6 +13,7 @@ import io.afterimage.daemon.receiver.DeliveryOutcome;
 import io.afterimage.daemon.receiver.RateLimitedReceiver;
 import io.afterimage.daemon.receiver.Receiver;
 import io.afterimage.rules.yaml.InvalidFile;
+import io.afterimage.tracker.change.CodeSite;
 import io.afterimage.tracker.finding.FindingState;
 import io.afterimage.tracker.finding.Sighting;
 import java.nio.file.Path;
@@ -31,6 +32,22 @@ class ReceiversTest {
       "shop.x.<!channel> <at user_id=\"all\"></at> <@all> @here [a](https://x.example) &\nOwner: nobody ";
 
   @AutoClose private final LocalService service = new LocalService(ServiceRules::webhook);
+
+  @Test
+  void aMessageNamesTheJobAlsoIfTheLastWriteHadOnlyATrace(@TempDir Path folder) {
+    String trace = "4bf92f3577b34da6a3ce929d0e0e4736";
+    try (AlertFixture fixture = new AlertFixture(folder)) {
+      fixture.start(AlertFixture.webhook("default", service, ""));
+      fixture.report(
+          Stream.of(new CodeSite(null, null, null, "SyncJob", null), CodeSite.NONE.withTrace(trace))
+              .map(code -> fixture.rogueWrite(AlertFixture.USERS, "content", code))
+              .toArray(Sighting[]::new));
+      fixture.settle();
+
+      assertThat(service.all("/data/text").get(0))
+          .contains("Code: trace " + trace + "; job SyncJob");
+    }
+  }
 
   @Test
   void chatServicesAcceptLongNamesFullOfMarkupAsText(@TempDir Path folder) {

@@ -184,6 +184,11 @@ class OwnershipPatchTest {
 
     assertThat(patched(file, finding)).isEqualTo(file.replace("[web]", "[web, psql]"));
     assertThat(step(BLOCK, finding).text()).isNull();
+
+    fields.putArray("clients").addObject().put("name", "(withheld)");
+    Remedy.Step forAnyPerson = step(file, Json.MAPPER.convertValue(fields, Finding.class));
+    assertThat(forAnyPerson.text()).isNull();
+    assertThat(forAnyPerson.notes()).singleElement().asString().contains("name was not kept");
   }
 
   @Test

@@ -190,6 +190,7 @@ class ClientsAndLeasesTest {
     String last = database.strings(latest).get(0);
 
     JsonNode finding = expectOnly("{count: 2, writer: " + rogue.name() + "}");
+    assertThat(InProcessCli.runIn(deployment, "draft")).contains("may write all of these tables");
     assertThat(Position.parse(finding.path("position").asText()))
         .isGreaterThan(Position.parse(finding.path("first_position").asText()));
     String firstShown = finding.path("first_transaction").asText();
@@ -225,6 +226,15 @@ class ClientsAndLeasesTest {
     deployment.start();
     deployment.catchUp();
     assertThat(InProcessCli.runIn(deployment, "writers")).contains("(unseen)");
+
+    reload(rules("clients: ['shop*']"));
+    eventually()
+        .until(
+            () -> {
+              database.execute(app, "INSERT INTO users (n) VALUES (1)");
+              deployment.catchUp();
+              return InProcessCli.runIn(deployment, "writers").contains("(unseen) (not checked)");
+            });
   }
 
   private void aLeaseThatEndedUnseenIsNotGuessed() {

@@ -77,8 +77,18 @@ record ClientTally(@Nullable String name, List<String> addresses, long writes, I
 
   /** Whether the list excludes it, at any of its addresses. */
   boolean isExcludedBy(ClientList list) {
+    return atEachAddress().anyMatch(list::excludes);
+  }
+
+  /** Whether the list needs a name or an address that was not seen. */
+  boolean escapes(ClientList list) {
+    return !list.isEmpty()
+        && atEachAddress().map(list::verdictOn).anyMatch(ClientList.ClientDecision.UNKNOWN::equals);
+  }
+
+  private Stream<Client> atEachAddress() {
     return addresses.isEmpty()
-        ? list.excludes(new Client(name, null))
-        : addresses.stream().anyMatch(address -> list.excludes(new Client(name, address)));
+        ? Stream.of(new Client(name, null))
+        : addresses.stream().map(address -> new Client(name, address));
   }
 }

@@ -44,12 +44,14 @@ public record WriterActivity(
    * @param name what it claims to be, cut down to the program; null if it was not seen
    * @param addresses the latest five
    * @param registered false if the writer's {@code clients} exclude it
+   * @param checked false if the writer has {@code clients}, and too little was seen to compare
    */
   public record ClientActivity(
       @Nullable String name,
       List<String> addresses,
       long writes,
       boolean registered,
+      boolean checked,
       Instant lastSeen) {}
 
   /** One column's share. */

@@ -74,6 +74,7 @@ final class WriterActivityBuilder {
                     client.addresses(),
                     client.writes(),
                     service == null || !client.isExcludedBy(service.clients()),
+                    service == null || !client.escapes(service.clients()),
                     client.lastSeen()))
         .toList();
   }

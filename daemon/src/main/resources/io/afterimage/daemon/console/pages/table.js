@@ -80,10 +80,11 @@ const operations = (writer) =>
     .filter((operation) => writer[`${operation}s`])
     .map((operation) => html`<div>${plural(writer[`${operation}s`], operation)}</div>`);
 
-function client({ name, addresses, registered }) {
+function client({ name, addresses, registered, checked }) {
   const label = name ?? "Not seen";
   return html`<div>
     ${registered ? code(label) : html`${code(label)} ${badge("critical", "Not listed")}`}
+    ${checked ? "" : badge("warning", "Not checked")}
     <span class="hint">${addresses.join(", ")}</span>
   </div>`;
 }
