@@ -43,6 +43,13 @@ enum Trait {
 
   private static final int LONGEST = 320;
   private static final Pattern ADDRESS = Pattern.compile("[^\\s@:/\"<>,;]++@[^\\s@:/\"<>,;]++");
+  private static final Pattern MESSAGE_ID =
+      Pattern.compile(".*((message|msg|content)_?id|in_?reply_?to)");
+  private static final Pattern ANY_ID = Pattern.compile(".*(id|key|ref(erence)?s?|thread|parent)");
+
+  /** At least 16 characters before the @, and six digits among them. */
+  private static final Pattern GENERATED = Pattern.compile("(?=[^@]{16})(?:[^@\\d]*+\\d){6}.*");
+
   private static final Pattern DIALLED =
       Pattern.compile("\\+[1-9](?:[ ().-]{0,2}\\d){7,14}|(?:\\(\\d{3}\\) ?|\\d{3}-)\\d{3}-\\d{4}");
   private static final Pattern WRITTEN_PHONE =
@@ -74,7 +81,7 @@ enum Trait {
   /** What the values are. The name decides only where they could be several things, or are none. */
   static Optional<Trait> of(String name, List<String> values) {
     if (most(values, Trait::isEmail)) {
-      return Optional.of(EMAIL);
+      return Optional.of(EMAIL).filter(email -> !areMessageIds(name, values));
     }
     if (most(values, value -> value.startsWith("{") && !CellValues.emailsIn(value).isEmpty())) {
       return Optional.of(EMAIL_IN_JSON);
@@ -92,6 +99,13 @@ enum Trait {
       return Optional.of(STREET);
     }
     return named;
+  }
+
+  /** The id of a message or a calendar entry has the form of an address, and reaches nobody. */
+  private static boolean areMessageIds(String name, List<String> values) {
+    String words = Words.of(name);
+    return MESSAGE_ID.matcher(words).matches()
+        || (ANY_ID.matcher(words).matches() && most(values, GENERATED.asMatchPredicate()));
   }
 
   /** Whether the value could be one, as far as its form tells. */

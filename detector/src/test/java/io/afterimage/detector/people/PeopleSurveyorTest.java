@@ -108,6 +108,9 @@ class PeopleSurveyorTest {
           users(id, email=EMAIL) customers(id, user_id>users, email=STRANGER/STRANGER) | customer(email:email) user(email:email)
           keyless_users(user_id, email=EMAIL) | ?keyless_user(email:email)
           newsletter(id, email=EMAIL) | ?newsletter(email:email)
+          attachments(id, messageid=EMAIL) | ''
+          events(id, ical_uid=MESSAGE_ID) | ''
+          newsletter(id, login_id=EMAIL) | ?newsletter(login_id:email)
           orders(id, full_name=NAME, email=EMAIL, total=SUM) | ?order(email:email full_name:name)
           artist(id, name=NAME) clients(id, name=web) | ''
           """)

@@ -103,6 +103,7 @@ final class TableSet implements Samples {
       case "EMAIL2" -> "postbox" + person + "@example.net";
       case "RARELY_EMAIL2" -> value(person == 0 ? "EMAIL2" : "EMAIL", person, row);
       case "STRANGER" -> "someone" + row + "@example.com";
+      case "MESSAGE_ID" -> (1_700_000_000 + row) + ".c24ec56@mail.example.org";
       case "EMAIL_BYTES" -> value("EMAIL", person, row).toString().getBytes(UTF_8);
       case "EMAIL_JSON" -> "{\"mail\": \"" + value("EMAIL", person, row) + "\"}";
       case "LOGIN" -> family.toLowerCase(Locale.ROOT) + person;
