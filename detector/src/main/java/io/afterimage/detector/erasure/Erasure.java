@@ -3,6 +3,7 @@ package io.afterimage.detector.erasure;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Maps;
 import io.afterimage.core.IdTag;
 import io.afterimage.core.Rejection;
 import io.afterimage.core.state.Keyring;
@@ -19,9 +20,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +84,9 @@ public final class Erasure {
 
     /** By identifier, the edition under which a repeated request last gave its values. */
     Map<String, Integer> given = new TreeMap<>();
+
+    /** By identifier, another one that had the same value, and under whose name it is kept. */
+    Map<String, String> sameAs = new TreeMap<>();
 
     /** In the {@link IdentifierHistory}: the edition under which it opened. */
     int edition;
@@ -335,6 +341,13 @@ public final class Erasure {
     return tenant != null && details.tenant != null && !tenant.equals(details.tenant);
   }
 
+  /** The name of the value's identifier, and those of others that had one of its values too. */
+  public Stream<String> namesOf(KnownValue value) {
+    return Stream.concat(
+        Stream.of(value.identifier()),
+        Maps.filterValues(details.sameAs, value.identifier()::equals).keySet().stream());
+  }
+
   /** The surest of the values that have this spelling. */
   public @Nullable KnownValue valueWith(long fingerprint) {
     KnownValue surest = null;
@@ -361,6 +374,11 @@ public final class Erasure {
         details.tenant = value.canonical();
       } else if (addTo(surest, value)) {
         added.add(value);
+      } else if (!value.isLink() && !value.isKey()) {
+        String known = Objects.requireNonNull(surest.get(value.canonical())).identifier();
+        if (!known.equals(value.identifier())) {
+          details.sameAs.putIfAbsent(value.identifier(), known);
+        }
       }
     }
     values.addAll(added);

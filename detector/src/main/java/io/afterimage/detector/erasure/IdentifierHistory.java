@@ -107,7 +107,9 @@ public final class IdentifierHistory {
   /** A value is known only by its identifier's name, which several may have. */
   private static boolean hasValue(Erasure erasure, Declared late, Set<Declared> all) {
     return erasure.valuesUntilNow().stream()
-            .anyMatch(value -> !value.isLink() && value.identifier().equals(late.name))
+            .filter(value -> !value.isLink())
+            .flatMap(erasure::namesOf)
+            .anyMatch(late.name::equals)
         && all.stream()
                 .filter(one -> one.subject.equals(late.subject) && one.name.equals(late.name))
                 .count()

@@ -22,7 +22,7 @@ public final class ValueEditor {
 
   /** Adds values to look for. Earlier sweeps did not, so a watched erasure is swept again. */
   public void learn(Erasure erasure, Collection<KnownValue> values) {
-    List<KnownValue> added = erasure.add(values);
+    List<KnownValue> added = add(erasure, values);
     if (!added.isEmpty() && erasure.number > 0) {
       unit.addFingerprints(erasure, added);
       unit.markChanged(erasure);
@@ -45,11 +45,20 @@ public final class ValueEditor {
    * Adds values that call for no further sweep, such as those that the running one has collected.
    */
   public void gather(Erasure erasure, Collection<KnownValue> values) {
-    List<KnownValue> added = erasure.add(values);
+    List<KnownValue> added = add(erasure, values);
     if (!added.isEmpty()) {
       unit.addFingerprints(erasure, added);
       unit.markChanged(erasure);
     }
+  }
+
+  private List<KnownValue> add(Erasure erasure, Collection<KnownValue> values) {
+    int twins = erasure.details.sameAs.size();
+    List<KnownValue> added = erasure.add(values);
+    if (erasure.number > 0 && erasure.details.sameAs.size() > twins) {
+      unit.markChanged(erasure);
+    }
+    return added;
   }
 
   /** Notes that there is no need to look for its own row any more. */

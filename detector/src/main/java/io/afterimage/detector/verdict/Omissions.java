@@ -75,7 +75,7 @@ public final class Omissions {
     boolean judged = erasure.stage().isWatched() || erasure.stage().isOver();
     return identifiers(erasure)
         .filter(value -> !judged || holders.whySetAside(erasure, value).isEmpty())
-        .map(KnownValue::identifier)
+        .flatMap(erasure::namesOf)
         .distinct()
         .toList();
   }
