@@ -1,6 +1,10 @@
 -- A sequence can be read only with a grant on it.
 -- A partition has the default of its parent, and the identity of its root.
-SELECT s.oid IS NOT NULL AS generated, s.last
+-- A default such as nextval('x'::text) finds its sequence only when it runs, so the catalog has no link to it.
+SELECT s.oid IS NOT NULL
+       OR EXISTS (SELECT FROM pg_attrdef f WHERE (f.adrelid, f.adnum) = (a.attrelid, a.attnum)
+                    AND strpos(pg_get_expr(f.adbin, f.adrelid), 'nextval(') > 0) AS generated,
+       s.last
 FROM pg_attribute a
 LEFT JOIN LATERAL (
   SELECT c.oid, CASE WHEN has_sequence_privilege(c.oid, 'SELECT, USAGE') THEN coalesce(pg_sequence_last_value(c.oid), 0) END AS last
