@@ -184,6 +184,10 @@ final class FoldedText {
     return entire && from <= starts[0] && to >= ends[count - 1];
   }
 
+  boolean isPiece() {
+    return !entire;
+  }
+
   /** These characters before they were folded. */
   String written(int from, int to) {
     return source.substring(origins[from], origins[to - 1] + 1);

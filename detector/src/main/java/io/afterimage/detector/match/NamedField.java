@@ -20,11 +20,16 @@ public final class NamedField {
     PART,
     /** The letters with which its word begins, and a hash sign: {@code u#} in {@code G2,U7}. */
     PREFIXED,
+    /** The noun before it in a sentence, and a tilde: {@code user~} in {@code sent by user 7}. */
+    PROSE,
     /**
      * In a value of numbers alone: {@code #2} in {@code 1798902487:7}, {@code #} in {@code 3,7}.
      */
     POSITION
   }
+
+  /** The name of an {@code id} in a piece of a long value, whose object's name is in another. */
+  public static final String UNNAMED_ID = "unnamed.id";
 
   private static final Pattern COUNTING =
       Pattern.compile(
@@ -35,16 +40,24 @@ public final class NamedField {
 
   private final FoldedText text;
   private final PhpArrays php;
+  private final EnclosingObject objects;
   private int word;
   private int nameFrom;
   private int nameTo;
   private boolean quoted;
   private boolean inList;
+  private boolean mapKey;
   private Form form = Form.LOOSE;
 
   NamedField(FoldedText text) {
     this.text = text;
     php = new PhpArrays(text);
+    objects = new EnclosingObject(text);
+  }
+
+  /** Call it when the text has changed. */
+  void reset() {
+    objects.reset();
   }
 
   /** Whether a column or field of this name holds ids, times or sums. */
@@ -65,9 +78,10 @@ public final class NamedField {
     return switch (form) {
       case PART -> new String(text.chars, nameFrom, nameTo - nameFrom) + "/";
       case PREFIXED -> new String(text.chars, nameFrom, nameTo - nameFrom) + "#";
+      case PROSE -> new String(text.chars, nameFrom, nameTo - nameFrom) + "~";
       case POSITION -> inList ? "#" : "#" + (word + 1);
       case LOOSE -> text.written(nameFrom, nameTo);
-      case DOCUMENT -> objectName() + text.written(nameFrom, nameTo);
+      case DOCUMENT -> isId() ? nameOfId() : text.written(nameFrom, nameTo);
     };
   }
 
@@ -77,6 +91,11 @@ public final class NamedField {
 
   public boolean isInList() {
     return inList;
+  }
+
+  /** Whether it is the key of a map, whose name speaks of the values and not of the keys. */
+  public boolean isMapKey() {
+    return mapKey;
   }
 
   /** Whether its name is cut from a longer string, as {@code lee} is from {@code "ann lee"}. */
@@ -101,7 +120,7 @@ public final class NamedField {
    * any letter. It makes no string.
    */
   public boolean isNoPartOrFollows(List<String> words) {
-    boolean part = form == Form.PART || form == Form.PREFIXED;
+    boolean part = form == Form.PART || form == Form.PREFIXED || form == Form.PROSE;
     for (int i = 0; part && i < words.size(); i++) {
       if (follows(words.get(i))) {
         return true;
@@ -147,6 +166,7 @@ public final class NamedField {
     }
     if (stored && NumberedParts.isRowOfNumbers(text)) {
       form = Form.POSITION;
+      mapKey = false;
       inList = text.at(text.ends[0]) != ':';
       for (word = 0; word < text.count; word++) {
         receiver.accept(this);
@@ -156,13 +176,25 @@ public final class NamedField {
     boolean listGoesOn = false;
     php.reset();
     for (int next = 0; next < text.count; next++) {
-      if (text.digits[next] == 0 || php.isIndex(next)) {
+      if (text.digits[next] == 0) {
         listGoesOn = false;
+        continue;
+      }
+      if (php.isIndex(next)) {
+        listGoesOn = false;
+        word = next;
+        readMapName();
+        if (!objects.isPosition(word, number())) {
+          receiver.accept(this);
+        }
         continue;
       }
       boolean found = moveTo(next, listGoesOn) || isPart();
       listGoesOn = found && inList;
       if (found) {
+        receiver.accept(this);
+      }
+      if (!listGoesOn && isProse(found)) {
         receiver.accept(this);
       }
       if (!text.isNumber(next) && isPrefixed()) {
@@ -179,6 +211,15 @@ public final class NamedField {
         && takePart(Form.PART, text.starts[name], text.ends[name]);
   }
 
+  /** {@code named} is true if the number is a field already, as {@code id} in "user id=7". */
+  private boolean isProse(boolean named) {
+    int noun = ProseNumbers.nounOf(text, word);
+    return noun >= 0
+        && !(named && nameFrom <= text.starts[noun])
+        && !php.followsType(word)
+        && takePart(Form.PROSE, text.starts[noun], text.ends[noun]);
+  }
+
   private boolean isPrefixed() {
     int number = NumberedParts.prefixEnd(text, word);
     return number >= 0 && takePart(Form.PREFIXED, text.starts[word], number);
@@ -187,33 +228,41 @@ public final class NamedField {
   private boolean takePart(Form part, int from, int to) {
     form = part;
     inList = false;
+    mapKey = false;
     nameFrom = from;
     nameTo = to;
     return true;
   }
 
+  private boolean isId() {
+    return !mapKey && nameTo - nameFrom == 2 && text.startsWith("id", nameFrom);
+  }
+
   /**
-   * {@code user.} if the field is the {@code id} in <code>"user": {"id": 7}</code>, or in an object
-   * without a name whose {@code type} is {@code user}; or nothing.
+   * {@code user.id} in <code>"user": {"id": 7}</code>, and in an object without a name whose {@code
+   * type} is {@code user}.
    */
-  private String objectName() {
-    if (nameTo - nameFrom != 2 || !text.startsWith("id", nameFrom)) {
-      return "";
-    }
-    int to = EnclosingObject.nameEnd(text, nameFrom);
+  private String nameOfId() {
+    String own = text.written(nameFrom, nameTo);
+    int to = objects.nameEnd(word);
     int from = FieldSyntax.nameStart(text, to);
     if (!FieldSyntax.isName(text, from, to)) {
-      from = EnclosingObject.typeStart(text, nameFrom);
+      from = objects.typeStart(word);
       to = from < 0 ? from : FieldSyntax.nameEnd(text, from);
     }
-    return FieldSyntax.isName(text, from, to) && isQuote(text.at(to))
-        ? text.written(from, to) + "."
-        : "";
+    if (FieldSyntax.isName(text, from, to) && isQuote(text.at(to))) {
+      return text.written(from, to) + "." + own;
+    }
+    return isQuote(text.at(nameTo)) && objects.isNameCutOff(word) ? UNNAMED_ID : own;
   }
 
   /** Whether the word is a number, not a string, in a field that is named like a counter. */
   boolean holdsCounter(int candidate) {
-    return text.isNumber(candidate) && moveTo(candidate, false) && !quoted && isCounter(name());
+    return text.isNumber(candidate)
+        && moveTo(candidate, false)
+        && !quoted
+        && !mapKey
+        && isCounter(name());
   }
 
   boolean holdsPhone(int candidate) {
@@ -225,13 +274,15 @@ public final class NamedField {
     int from = text.starts[word];
     char after = text.at(text.ends[word]);
     quoted = isQuote(after) && text.at(from - 1) == after;
-    if (!quoted && ",;}])&< \"'".indexOf(after) < 0) {
-      return false;
-    }
+    mapKey = false;
     int opening = quoted ? from - 1 : from;
     int sign = text.before(opening);
-    if (quoted && text.at(text.ends[word] + 1) == ':' && "{,".indexOf(text.at(sign)) >= 0) {
-      return text.isNumber(word) && readMapName(from);
+    if ("{,".indexOf(text.at(sign)) >= 0 && namesEntry()) {
+      readMapName();
+      return text.isNumber(word);
+    }
+    if (!quoted && ",;}])&< \"'".indexOf(after) < 0) {
+      return false;
     }
     if (text.at(sign) == ',' && text.startsWith("[null", sign - "[null".length())) {
       // A list of changes begins with the value before.
@@ -259,13 +310,22 @@ public final class NamedField {
     };
   }
 
+  /** As in {@code "7":}, and inside braces in Python's {@code 7:} and Ruby's {@code 7=>}. */
+  private boolean namesEntry() {
+    int after = text.ends[word] + (quoted ? 1 : 0);
+    boolean arrow = text.startsWith("=>", text.at(after) == ' ' ? after + 1 : after);
+    return quoted
+        ? text.at(after) == ':' || arrow
+        : (text.startsWith(": ", after) || arrow) && objects.isInObject(word);
+  }
+
   /** The numbers that name an object's fields, as in <code>{"7": "rw"}</code>, are a list. */
-  private boolean readMapName(int from) {
+  private void readMapName() {
     inList = true;
-    nameTo = EnclosingObject.nameEnd(text, from);
+    mapKey = true;
+    nameTo = objects.nameEnd(word);
     nameFrom = FieldSyntax.nameStart(text, nameTo);
     form = FieldSyntax.isName(text, nameFrom, nameTo) ? Form.DOCUMENT : Form.POSITION;
-    return true;
   }
 
   /** As in {@code i:7;} and {@code s:1:"7";}. */

@@ -31,6 +31,7 @@ final class TextSearch {
    */
   void search(String text, boolean whole, @Nullable Consumer<NamedField> fields, boolean asStored) {
     words.read(text, whole);
+    field.reset();
     if (words.count == 0) {
       return;
     }

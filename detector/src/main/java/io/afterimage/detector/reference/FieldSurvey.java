@@ -193,6 +193,7 @@ final class FieldSurvey {
     }
     String word = FieldNames.wordOf(field.name);
     if (!FieldNames.isPlain(field.name)
+        || FieldNames.isProse(field.name)
         || field.distinct.equals(Set.of("0"))
         || (!field.structured && isOwnIdentifier(field.column))) {
       return null;
@@ -205,6 +206,7 @@ final class FieldSurvey {
         naming.namesSubject()
             ? field.inList
             : (naming == ColumnNameHint.NOTHING
+                    || (naming == ColumnNameHint.MEASURE && field.mapKey)
                     || (naming == ColumnNameHint.SOME_KEY && !field.structured))
                 && !FieldNames.namesTable(word, tableNouns);
     if (!plain || field.structured) {
@@ -220,6 +222,9 @@ final class FieldSurvey {
   }
 
   private ColumnNameHint naming(Field field, Reason reason) {
+    if (FieldNames.isProse(field.name)) {
+      return ColumnNameHint.SOME_KEY;
+    }
     if (KeyFields.namesKey(subject, field.name)
         || NameHeuristics.isNamedAfter(NameHeuristics.nounsOf(subject), field.name)) {
       return ColumnNameHint.QUALIFIED;

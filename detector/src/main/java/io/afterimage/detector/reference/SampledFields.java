@@ -33,6 +33,7 @@ final class SampledFields {
     final List<Row> values = new ArrayList<>();
 
     boolean inList;
+    boolean mapKey;
 
     /** It was seen in a data format, and not only in text or markup. */
     boolean structured;
@@ -59,6 +60,10 @@ final class SampledFields {
   private final Predicate<String> likely;
   private final Map<String, Field> fields = new LinkedHashMap<>();
   private final Map<Boolean, Integer> countByStructured = new HashMap<>();
+
+  /** In a sentence, a number may follow any word. */
+  private final Map<String, Boolean> likelyNouns = new HashMap<>();
+
   private int filledRows;
 
   private SampledFields(String column, Predicate<String> likely) {
@@ -92,6 +97,9 @@ final class SampledFields {
     String name = found.name();
     Field field = fields.get(name);
     if (field == null) {
+      if (found.form() == Form.PROSE && !likelyNouns.computeIfAbsent(name, likely::test)) {
+        return;
+      }
       int count = countByStructured.getOrDefault(structured, 0);
       if (count >= 2 * MOST_FIELDS || (count >= MOST_FIELDS && !likely.test(name))) {
         return;
@@ -108,6 +116,7 @@ final class SampledFields {
     field.rows += field.lastRow == filledRows ? 0 : 1;
     field.lastRow = filledRows;
     field.inList |= found.isInList();
+    field.mapKey |= found.isMapKey();
     field.structured |= structured;
     field.wholeName |= structured && !found.hasCutName();
     field.outsideProse |= !found.isMarkupOrProse();

@@ -46,7 +46,9 @@ public record ColumnRulings(Map<String, OfSubject> subjects, Set<String> tableNo
 
     /** Whether a field of this name is searched wherever no survey has ruled on it. */
     public boolean hasRole(String field) {
-      return !field.endsWith("#") && roles.contains(FieldNames.roleOf(field));
+      return !field.endsWith("#")
+          && !FieldNames.isProse(field)
+          && roles.contains(FieldNames.roleOf(field));
     }
   }
 

@@ -4,7 +4,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * The names of fields inside values: {@code author}, the part {@code u/}, the prefix {@code u#}.
+ * The names of fields inside values: {@code author}, the part {@code u/}, the prefix {@code u#},
+ * and {@code user~} for a noun in a sentence.
  */
 public final class FieldNames {
   private static final String OBJECTS_ID = ".id";
@@ -26,7 +27,11 @@ public final class FieldNames {
 
   /** Whether it names a number by the word or the letters before it. */
   public static boolean isPart(String field) {
-    return field.length() > 1 && (field.endsWith("/") || field.endsWith("#"));
+    return field.length() > 1 && (field.endsWith("/") || field.endsWith("#") || isProse(field));
+  }
+
+  public static boolean isProse(String field) {
+    return field.endsWith("~");
   }
 
   /** Whether it is the id of a named object, as {@code author.id} is. */

@@ -29,6 +29,7 @@ public final class KeyFields {
    * @param field its name as it may be shown, which is masked if the survey took it for data
    * @param declared the ownership file lists it, so a match is sure
    * @param unsampled it is searched only because no sample has explained it
+   * @param measure its name would explain it, were it a value and not the key of a map
    */
   public record Use(
       Subject subject,
@@ -36,11 +37,14 @@ public final class KeyFields {
       KeyFingerprinter fingerprinter,
       KeyForm form,
       boolean declared,
-      boolean unsampled) {
+      boolean unsampled,
+      boolean measure) {
     /** Numbers in plain text are everywhere, and one number under a plural counts something. */
     public boolean appliesTo(NamedField found) {
       return !unsampled
-          || (found.form() == NamedField.Form.DOCUMENT
+          || found.isMapKey()
+          || (!measure
+              && found.form() == NamedField.Form.DOCUMENT
               && (found.isInList() || !NameHeuristics.isPlural(found.name())));
     }
   }
@@ -127,6 +131,10 @@ public final class KeyFields {
 
   /** Whether it is named like {@code _auth_user_id}, {@code user} or the part {@code users/}. */
   public static boolean namesKey(Subject subject, String field) {
+    if (FieldNames.isProse(field)) {
+      // A number after the plural counts something.
+      return NameHeuristics.nounsOf(subject).contains(FieldNames.wordOf(field));
+    }
     if (FieldNames.isPart(field)) {
       return NameHeuristics.spellingsOf(subject).anyMatch(word -> field.equals(word + "/"));
     }
@@ -147,7 +155,10 @@ public final class KeyFields {
         .anyMatch(name -> NameHeuristics.endsIn(words, NameHeuristics.words(name)));
   }
 
-  /** Whether a reference names this one field, or its column and {@link #mayHoldKey} holds. */
+  /**
+   * Whether a reference names this one field, or its column and {@link #mayHoldKey} holds. A
+   * sentence or a lost name is too weak a sign for the second.
+   */
   public static boolean isDeclared(
       Subject subject, TableShape table, String column, String field, Set<String> tableNouns) {
     return referencesIn(subject, table, column)
@@ -157,6 +168,8 @@ public final class KeyFields {
                     || (one.field() == null
                         && one.where().isEmpty()
                         && one.clear() == null
+                        && !FieldNames.isProse(field)
+                        && !field.equals(NamedField.UNNAMED_ID)
                         && mayHoldKey(subject, field, tableNouns)));
   }
 
@@ -208,7 +221,9 @@ public final class KeyFields {
           && !isIgnored(subject, table, column, name)) {
         boolean declared = isDeclared(subject, table, column, name, rulings.tableNouns());
         KeyFingerprinter keys = fingerprinter.forKey(subject.name());
-        uses.add(new Use(subject, name, keys, rulings.of(subject).form(), declared, unsampled));
+        KeyForm form = rulings.of(subject).form();
+        boolean measure = NameHeuristics.isMeasure(field) || NamedField.isCounter(field);
+        uses.add(new Use(subject, name, keys, form, declared, unsampled, measure));
       }
     }
     return List.copyOf(uses);
@@ -221,10 +236,10 @@ public final class KeyFields {
         && !explained.contains(
             fingerprinter.forLink(subject.name(), Ruling.KIND).fingerprint(column + "." + field))
         && FieldNames.isPlain(field)
+        && !FieldNames.isPart(field)
         && !NameHeuristics.isKeyLike(field)
-        && !NameHeuristics.isMeasure(field)
-        && !NamedField.isCounter(field)
-        && !FieldNames.namesTable(field, rulings.tableNouns());
+        && (NameHeuristics.isNamedAfter(NameHeuristics.nounsOf(subject), field)
+            || !FieldNames.namesTable(field, rulings.tableNouns()));
   }
 
   /** The field's own name or its masked one; null if it is searched under neither. */
@@ -240,7 +255,8 @@ public final class KeyFields {
     }
     String masked = FieldNames.masked(field);
     boolean byMask =
-        (here.containsKey(column + "." + masked) || isListed(subject, table, column, masked))
+        !FieldNames.isProse(field)
+            && (here.containsKey(column + "." + masked) || isListed(subject, table, column, masked))
             && !rulings.tableNouns().contains(FieldNames.roleOf(field));
     if (mayHoldKey(subject, field, rulings.tableNouns()) || ruled.hasRole(field)) {
       return byMask && FieldNames.isObjectsId(field) && !namesKey(subject, field) ? masked : field;

@@ -1,6 +1,7 @@
 package io.afterimage.scenarios;
 
 import static io.afterimage.scenarios.Eventually.eventually;
+import static io.afterimage.scenarios.FoundPlaces.awaitFound;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +11,6 @@ import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.TestDatabase;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,7 +63,7 @@ class KeyColumnsTest {
   private static final String DISGUISES =
       """
       CREATE TABLE wp_users (id serial PRIMARY KEY, email text, login text);
-      INSERT INTO wp_users SELECT n, 'person' || n || '@example.org', 'heron' || chr(96 + n)
+      INSERT INTO wp_users (email, login) SELECT 'person' || n || '@example.org', 'heron' || chr(96 + n)
         FROM generate_series(1, 24) n;
       CREATE TABLE profiles (id int PRIMARY KEY, diet text);
       INSERT INTO profiles SELECT id, 'vegan' FROM wp_users;
@@ -329,11 +329,13 @@ class KeyColumnsTest {
           "possible_copy posts.body",
           "possible_copy rights.acl",
           "possible_copy settings.scores",
+          "possible_copy settings.senders",
           "possible_copy uploads.path");
       JsonNode questions = api.get("/api/v1/review").json().path("questions");
       assertThat(questions.findValuesAsText("field"))
           .filteredOn(field -> !field.equals("null"))
           .containsOnly(
+              "#",
               "member/",
               "u/",
               "u",
@@ -356,6 +358,7 @@ class KeyColumnsTest {
                   ignore:
                     - main.public.uploads.path.m______/
                     - main.public.settings.scores.h_____.id
+                    - "main.public.settings.senders.#"
                     - main.public.posts.body.u
                     - main.public.events.data.author
                     - main.public.journal.rare.t________
@@ -512,23 +515,6 @@ class KeyColumnsTest {
         .takeWhile(line -> line.startsWith("- "))
         .map(line -> line.substring(2).replaceFirst(" +#.*", ""))
         .toList();
-  }
-
-  private static void awaitFound(TestApiClient api, String key, String... places) {
-    eventually()
-        .untilAsserted(
-            () -> {
-              assertThat(api.erasures("key=" + key)).hasSize(1);
-              String id = api.erasures("key=" + key).get(0).id();
-              assertThat(api.findings("state=open", "erasure=" + id))
-                  .flatMap(finding -> placesOf(finding).toList())
-                  .containsExactlyInAnyOrder(places);
-            });
-  }
-
-  private static Stream<String> placesOf(TestApiClient.FindingItem finding) {
-    String table = finding.table().replace("main.public.", "");
-    return finding.columns().stream().map(column -> finding.kind() + " " + table + "." + column);
   }
 
   private static void awaitVerdict(TestApiClient api, String key, String verdict) {
