@@ -56,9 +56,10 @@ public final class OwnershipDrafter {
         survey.likelyPeople().stream().map(PeopleSurvey.People::subject).toList();
     List<LineageEdge> edges = new ArrayList<>(lineage.explore(guessed));
     existing.subjects().values().forEach(subject -> edges.addAll(lineage.of(subject)));
-    List<KeyColumn> keyColumns =
-        lineage.keyColumns(
-            Stream.concat(existing.subjects().values().stream(), guessed.stream()).toList());
+    List<Subject> subjects =
+        Stream.concat(existing.subjects().values().stream(), guessed.stream()).toList();
+    edges.removeIf(edge -> edge.leadsToOthers(subjects));
+    List<KeyColumn> keyColumns = lineage.keyColumns(subjects);
     YamlText body =
         new YamlText()
             .section("services", services.write())

@@ -27,7 +27,9 @@ public record Review(
     /** A column that looks personal, and whose values no erasure looks for. */
     UNCOVERED_COLUMN,
     /** A column that could hold a subject's key. */
-    UNDECIDED_COLUMN
+    UNDECIDED_COLUMN,
+    /** Several such columns, in a source that seems to belong to another application. */
+    OTHER_APPLICATION
   }
 
   /**
@@ -62,6 +64,12 @@ public record Review(
    * @param patch the same as JSON
    */
   public record Answer(Reply answer, String meaning, String lines, JsonNode patch) {
+    /** One whose lines go under a subject. */
+    static Answer under(Reply answer, String meaning, String subject, YamlText lines) {
+      return of(
+          answer, meaning, new YamlText().nest("subjects", new YamlText().nest(subject, lines)));
+    }
+
     static Answer of(Reply answer, String meaning, YamlText lines) {
       String yaml = lines.toString();
       Object patch = new Load(LoadSettings.builder().build()).loadFromString(yaml);

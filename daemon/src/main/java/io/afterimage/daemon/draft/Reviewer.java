@@ -4,8 +4,6 @@ import com.google.common.base.Joiner;
 import com.google.common.collect.Iterables;
 import io.afterimage.detector.Lineage;
 import io.afterimage.detector.people.PeopleSurvey;
-import io.afterimage.detector.reference.KeyColumn;
-import io.afterimage.detector.reference.KeyColumnStatus;
 import io.afterimage.detector.subject.TableLayouts;
 import io.afterimage.rules.Identifier;
 import io.afterimage.rules.Ownership;
@@ -17,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Puts what samples of the sources leave open as questions, each with the lines that answer it. */
 public final class Reviewer {
@@ -44,22 +41,15 @@ public final class Reviewer {
     List<Review.Question> questions = new ArrayList<>();
     survey.people().forEach(people -> questions.add(about(people)));
     survey.columns().forEach(column -> questions.add(about(column)));
-    List<Review.Question> empty = new ArrayList<>();
-    if (!ownership.subjects().isEmpty()) {
-      lineage.keyColumns(ownership.subjects().values()).stream()
-          .filter(column -> column.standing().isOpen())
-          .sorted(
-              Comparator.comparing(KeyColumn::subject)
-                  .thenComparing(KeyColumn::standing)
-                  .thenComparing(KeyColumn::name))
-          .forEach(
-              column ->
-                  (column.standing() == KeyColumnStatus.EMPTY ? empty : questions)
-                      .add(about(column)));
-    }
+    KeyQuestions keys =
+        new KeyQuestions(ownership.subjects(), lineage.keyColumns(ownership.subjects().values()));
+    questions.addAll(keys.aboutColumnsWithValues());
     questions.sort(Comparator.comparing(question -> !question.bearsOnVerdict()));
     return new Review(
-        List.copyOf(ownership.subjects().keySet()), questions, empty, survey.notRead());
+        List.copyOf(ownership.subjects().keySet()),
+        questions,
+        keys.aboutEmptyColumns(),
+        survey.notRead());
   }
 
   private static Review.Question about(PeopleSurvey.People people) {
@@ -140,49 +130,13 @@ public final class Reviewer {
         new YamlText().line("identifiers: " + SubjectLines.identifiers(List.of(identifier))));
   }
 
-  private static Review.Question about(KeyColumn column) {
-    String subject = column.subject();
-    List<Review.Answer> answers = new ArrayList<>();
-    answers.add(
-        refers("A row that refers to an erased person is residue.", subject, column.references()));
-    if (!column.narrower().isEmpty()) {
-      answers.add(refers("Only in one kind of row.", subject, column.narrower()));
-    }
-    String notKey = "ignore: [{column: " + YamlText.text(column.name()) + ", only: key}]";
-    answers.add(
-        Review.Answer.of(
-            Review.Reply.NO,
-            "It is still searched for their identifiers.",
-            under(subject, new YamlText().line(notKey))));
-    return new Review.Question(
-        Review.Kind.UNDECIDED_COLUMN,
-        subject,
-        column.table().toString(),
-        column.column(),
-        column.field(),
-        "Does " + column.name() + " refer to people of subject " + subject + "?",
-        column.evidence(),
-        column.standing() != KeyColumnStatus.EMPTY,
-        answers);
-  }
-
-  /** All that it adds to the subject is in its last line, which is what the CLI prints. */
-  private static Review.Answer refers(String meaning, String subject, List<Reference> references) {
-    String items = references.stream().map(ReferenceLines::line).collect(Collectors.joining(", "));
-    return yes(meaning, subject, new YamlText().line("references: [" + items + "]"));
-  }
-
   private static Review.Answer yes(String meaning, String subject, YamlText lines) {
-    return Review.Answer.of(Review.Reply.YES, meaning, under(subject, lines));
+    return Review.Answer.under(Review.Reply.YES, meaning, subject, lines);
   }
 
   private static Review.Answer noSubject(String meaning, String name) {
     return Review.Answer.of(
         Review.Reply.NO, meaning, new YamlText().nest("no_subject", item(name)));
-  }
-
-  private static YamlText under(String subject, YamlText lines) {
-    return new YamlText().nest("subjects", new YamlText().nest(subject, lines));
   }
 
   private static YamlText references(List<Reference> references) {

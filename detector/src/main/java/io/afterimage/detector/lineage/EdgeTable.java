@@ -3,6 +3,7 @@ package io.afterimage.detector.lineage;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.afterimage.core.Json;
 import io.afterimage.core.state.Channel;
@@ -126,7 +127,7 @@ public final class EdgeTable {
   private List<LineageEdge> changedBy(List<LineageEdge> seen) {
     Map<String, LineageEdge> next = new HashMap<>(edges);
     List<LineageEdge> changed = new ArrayList<>();
-    for (LineageEdge edge : seen) {
+    for (LineageEdge edge : Iterables.filter(seen, one -> !leadsToOthers(one))) {
       LineageEdge old = next.get(edge.id());
       LineageEdge merged = old == null ? edge : old.seenAgain(edge);
       if (old == null && next.size() >= MOST) {
@@ -197,6 +198,7 @@ public final class EdgeTable {
     forget(
         edge -> subjectOf(edge).isEmpty(),
         "The subject no longer has this identifier, or ignores the column.");
+    forget(this::leadsToOthers, "The column identifies the people of another subject.");
     List<LineageEdge> declared =
         edges.values().stream()
             .filter(edge -> edge.identifier() != null && !isUndeclared(edge))
@@ -224,6 +226,10 @@ public final class EdgeTable {
                 transaction, new Revision(List.of(), lost.stream().map(LineageEdge::id).toList()));
           });
     }
+  }
+
+  private boolean leadsToOthers(LineageEdge edge) {
+    return edge.leadsToOthers(rulebook.ownership().subjects().values());
   }
 
   private Optional<Subject> subjectOf(LineageEdge edge) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
 import com.google.common.hash.Hashing;
+import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.rules.ErasedWhen;
 import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.Ownership;
@@ -12,6 +13,7 @@ import io.afterimage.rules.Subject;
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.registry.StoredOrigin;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -70,6 +72,14 @@ public record LineageEdge(
         && !(identifier == null
             ? rules.ignoresKeyIn(to.toString())
             : NamePattern.anyMatches(rules.ignore(), to.toString()));
+  }
+
+  /** Whether it takes for a copy what identifies the people of another of these subjects. */
+  public boolean leadsToOthers(Collection<Subject> subjects) {
+    TableName table = to.table();
+    return identifier != null
+        && table != null
+        && SubjectDeclarations.identifiesOthers(subject, subjects, table, to.column());
   }
 
   /**

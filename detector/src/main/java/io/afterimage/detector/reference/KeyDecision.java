@@ -23,7 +23,7 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
       open(
           UNDECIDED,
           "an erased person's key was found in it, in a value that is not in the sample");
-  private static final double CHANCE = 1e-6;
+  static final double CHANCE = 1e-6;
 
   /**
    * All that is known of a column.
@@ -170,6 +170,11 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
   /** What is searched without being asked about becomes a question once a search finds a key. */
   KeyDecision withKeyOutsideSample() {
     return searched && (standing == EXPLAINED || standing == EMPTY) ? KEY_OUTSIDE_SAMPLE : this;
+  }
+
+  /** Whether it holds values, and they wait for an answer. */
+  boolean hasOpenValues() {
+    return standing.isOpen() && standing != EMPTY;
   }
 
   static String share(ValueCounts counts) {

@@ -142,6 +142,7 @@ public final class KeySurvey {
         }
         for (SubjectSurvey survey : surveys.keySet()) {
           Subject subject = survey.people().subject();
+          survey.finish();
           ruled.put(ColumnRulings.idOf(subject), survey.rulings(unread));
         }
       }
@@ -231,16 +232,27 @@ public final class KeySurvey {
       KeySampleReader.Rows sample = source.rows(table);
       List<SampledFields.Field> inside =
           SampledFields.in(table, sample.rows(), matcher, this::isLikelyField);
+      List<SampledSubjectKeys> local = new ArrayList<>();
+      for (Map.Entry<SubjectSurvey, Home> entry : surveys.entrySet()) {
+        SampledSubjectKeys people = entry.getKey().people();
+        Home home = entry.getValue();
+        home.source.lookUp(home.table, people, unknownKeys(sample.rows(), people));
+        if (home.source.equals(source)) {
+          local.add(people);
+        }
+      }
       for (Map.Entry<SubjectSurvey, Home> entry : surveys.entrySet()) {
         SubjectSurvey survey = entry.getKey();
         Home home = entry.getValue();
         SampledSubjectKeys people = survey.people();
         FieldSurvey fields = new FieldSurvey(survey, table, inside, source.names(), nouns);
-        Set<String> unknown = unknownKeys(sample.rows(), people);
+        Set<String> unknown = new LinkedHashSet<>();
         fields.values().forEach(values -> unknown.addAll(unknownKeys(values, people)));
         home.source.lookUp(home.table, people, unknown);
         var place = new SuspectedFields.InTable(people.subject().name(), table.toString());
-        new TableSurvey(survey, roles, source, table, sample).decide(suspected.get(place));
+        new TableSurvey(
+                survey, local.contains(people) ? List.of() : local, roles, source, table, sample)
+            .decide(suspected.get(place));
         fields.decide(sample.whole(), suspected.get(place));
         if (home.table.equals(table)) {
           PointerSurvey.decide(survey, roles, source, table, sample);

@@ -72,6 +72,15 @@ final class PointerSurvey {
         .anyMatch(pointer -> pointer.target().equals(target.name()));
   }
 
+  /** Whether the subject's key is itself a foreign key to this column. */
+  static boolean keyLeadsTo(
+      Subject subject, KeySampleReader source, TableShape target, String key) {
+    return source.foreignKeys().stream()
+        .filter(one -> subject.table().matches(one.table()))
+        .filter(one -> one.column().equalsIgnoreCase(subject.key()))
+        .anyMatch(one -> one.target().equals(target.name()) && one.targetColumn().equals(key));
+  }
+
   private static @Nullable ForeignKey pointerOf(
       Subject subject,
       CatalogRoles roles,

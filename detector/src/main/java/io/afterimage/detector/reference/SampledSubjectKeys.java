@@ -35,7 +35,7 @@ final class SampledSubjectKeys {
   private static final double DENSE = 0.1;
 
   /** Keys that begin above this are not where every new sequence begins. */
-  private static final int SMALL = 100;
+  static final int SMALL = 100;
 
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
   private static final Splitter WORDS = Splitter.onPattern("\\P{L}+").omitEmptyStrings();
@@ -59,6 +59,7 @@ final class SampledSubjectKeys {
   private long highestEver = Long.MAX_VALUE;
   private boolean complete;
   private boolean numbered;
+  private boolean setByApplication;
 
   /** {@code erased} takes the fingerprint of a key. */
   SampledSubjectKeys(Subject subject, KeyFingerprinter keys, LongPredicate erased) {
@@ -110,6 +111,7 @@ final class SampledSubjectKeys {
     if (numbers.length > 0 && withHighest) {
       highest = numbers[numbers.length - 1];
       highestEver = Math.max(highestErased(), numbering.last().orElse(0));
+      setByApplication = !numbered || numbering.last().orElse(highest) < highest;
     }
     step = Math.max(1, Arrays.stream(numbers).map(this::distance).reduce(0, LongMath::gcd));
     if (table.columns().get(table.indexOf(subject.key())).type() == Column.Type.NUMBER) {
@@ -156,6 +158,44 @@ final class SampledSubjectKeys {
     return last >= highest - Math.max(slack, 4 * gap) && last <= highestEver + slack;
   }
 
+  /** The highest living person's key; {@code Long.MAX_VALUE} if unknown. */
+  long highest() {
+    return highest;
+  }
+
+  /** Whether it is the newest person's key, or that of one who came while the sample was read. */
+  boolean endAt(long last) {
+    return last >= highest && last - highest / 1000 <= highestEver;
+  }
+
+  /** Whether the number is no further beyond the keys than four of their usual gaps. */
+  boolean couldEndAt(long last) {
+    return last >= highest
+        && last <= highestEver + (complete ? 4.0 * highest / numbers.length : highest / 20.0);
+  }
+
+  /** Whether a sampled key lies on either side of the number. */
+  boolean surround(long number) {
+    return numbers.length > 0 && numbers[0] < number && number < numbers[numbers.length - 1];
+  }
+
+  /** How many sampled keys lie above the one number and below the other. */
+  int livingBetween(long low, long high) {
+    int from = Arrays.binarySearch(numbers, low);
+    int to = Arrays.binarySearch(numbers, high);
+    return Math.max(0, (to < 0 ? -to - 1 : to) - (from < 0 ? -from - 1 : from + 1));
+  }
+
+  /** How many numbers a counter passes from the first key to this one. */
+  double stepsUpTo(long number) {
+    return numbers.length == 0 ? 0 : (number - (double) numbers[0]) / step + 1;
+  }
+
+  /** Whether the subject's table has no counter, or one that its keys have outrun. */
+  boolean areSetByApplication() {
+    return setByApplication;
+  }
+
   /** Among a few people, any small table has their keys. */
   boolean areMany() {
     return living.size() >= KeyDecision.MANY;
@@ -164,6 +204,15 @@ final class SampledSubjectKeys {
   /** Whether the server hands out the keys. */
   boolean areNumbered() {
     return numbered;
+  }
+
+  /** Whether the values are these people's keys, and end or skip as no other numbers would. */
+  boolean accountFor(ValueCounts counts) {
+    return form() == KeyForm.NUMBER
+        && counts.keys() >= KeyDecision.MANY
+        && counts.keys() * 10 >= (counts.distinct() + counts.misfits()) * 9
+        && (endWith(counts.highest(), counts.distinct())
+            || chanceOfKeys(1, counts.highest(), counts.keys()) < KeyDecision.CHANCE);
   }
 
   boolean isComplete() {
@@ -202,13 +251,21 @@ final class SampledSubjectKeys {
 
   /** The share of the numbers in this range that are keys, or 1 if it is not known. */
   double density(long from, long to) {
-    if (!complete) {
-      return 1;
-    }
-    long within = Arrays.stream(numbers).filter(one -> one >= from && one <= to).count();
-    double density = (within + 1.0) / (((double) to - from) / step + 2);
+    double density = livingShare(from, to);
     // Gaps that deletions leave in a sequence make no key special.
     return density > DENSE || erasedShare(from, to) > DENSE ? 1 : density;
+  }
+
+  /** How likely it is that so many numbers in this range are all keys. */
+  double chanceOfKeys(long from, long to, int count) {
+    double share = livingShare(from, to) + erasedShare(from, to);
+    // The second share is an estimate, whose error must not pass for a gap.
+    return share > 1 - DENSE ? 1 : Math.pow(share, count);
+  }
+
+  private double livingShare(long from, long to) {
+    long within = Arrays.stream(numbers).filter(one -> one >= from && one <= to).count();
+    return complete ? (within + 1.0) / (((double) to - from) / step + 2) : 1;
   }
 
   /** Estimated from numbers spread over the range, since erased keys cannot be listed. */

@@ -14,6 +14,7 @@ import io.afterimage.rules.Reference;
 import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.TableReader.ForeignKey;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +26,10 @@ import java.util.function.Predicate;
 
 /** What one survey knows of one subject's people, and what it has decided so far. */
 final class SubjectSurvey {
+  /** A column that holds another table's key, and whether an erased key was seen in it. */
+  private record OtherTablesKey(
+      TableShape table, String column, KeyDecision decision, TableShape other, boolean hasErased) {}
+
   private final SampledSubjectKeys people;
   private final OwnTransactions.Seen transactions;
   private final KeyFingerprinter kinds;
@@ -35,6 +40,10 @@ final class SubjectSurvey {
   private final Set<String> sharedPointers = new HashSet<>();
   private final Set<String> roles = new HashSet<>();
   private final Map<String, Set<Long>> partlySampled = new HashMap<>();
+  private final List<OtherTablesKey> postponed = new ArrayList<>();
+
+  /** The tables whose own key may be a person's. */
+  private final Set<TableName> openKeys = new HashSet<>();
 
   SubjectSurvey(
       SampledSubjectKeys people,
@@ -92,6 +101,9 @@ final class SubjectSurvey {
       KeyDecision decision,
       List<Map<String, String>> wheres,
       List<Map<String, String>> narrower) {
+    if (table.key().equals(List.of(column)) && decision.hasOpenValues()) {
+      openKeys.add(table.name());
+    }
     Function<Map<String, String>, Reference> reference =
         where -> new Reference(nameOf(table.name(), column), null, List.of(), where, null);
     send(
@@ -102,6 +114,29 @@ final class SubjectSurvey {
             ? List.of(reference.apply(Map.of()))
             : wheres.stream().map(reference).toList(),
         narrower.stream().map(reference).toList());
+  }
+
+  /** Notes a column that holds the other table's key, once it is known whether that is theirs. */
+  void noteLater(
+      TableShape table, String column, KeyDecision decision, TableShape other, boolean hasErased) {
+    postponed.add(new OtherTablesKey(table, column, decision, other, hasErased));
+  }
+
+  /** Follows the last table. What leads to an undecided key is searched as long as that key is. */
+  void finish() {
+    for (OtherTablesKey column : postponed) {
+      KeyDecision decision = column.decision;
+      if (openKeys.contains(column.other.name())) {
+        String evidence = "it is the key of " + column.other + ", which may be a person's";
+        decision =
+            column.hasErased
+                ? KeyDecision.open(KeyColumnStatus.UNDECIDED, evidence)
+                : KeyDecision.unproven(evidence);
+      } else {
+        rule(column.table, column.column, Ruling.SKIPPED);
+      }
+      note(column.table, column.column, decision, List.of(), List.of());
+    }
   }
 
   /** Notes one field of the documents in a column. */

@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -39,13 +40,15 @@ final class TableSurvey {
   private final KeySampleReader source;
   private final TableShape table;
   private final CatalogRoles roles;
+  private final KeySampleReader.Rows sample;
   private final List<Row> rows;
-  private final double total;
-  private final boolean allRows;
+  private final List<SampledSubjectKeys> nearer;
   private final List<Candidate> candidates = new ArrayList<>();
 
+  /** {@code nearer} are the people of the table's own source, if the subject is in another. */
   TableSurvey(
       SubjectSurvey survey,
+      List<SampledSubjectKeys> nearer,
       CatalogRoles roles,
       KeySampleReader source,
       TableShape table,
@@ -55,8 +58,8 @@ final class TableSurvey {
     this.source = source;
     this.table = table;
     rows = sample.rows();
-    total = sample.total();
-    allRows = sample.whole();
+    this.sample = sample;
+    this.nearer = nearer;
     people = survey.people();
     subject = people.subject();
     for (int i = 0; i < table.columns().size(); i++) {
@@ -91,7 +94,7 @@ final class TableSurvey {
         case IGNORED, NOT_KEY ->
             note(column, KeyColumnStatus.EXPLAINED, "it is listed under ignore");
         case ELSEWHERE -> note(column, KeyColumnStatus.EXPLAINED, "it refers to another table");
-        default -> decide(column, kinds, !allRows && suspected.contains(column.name));
+        default -> decide(column, kinds, !sample.whole() && suspected.contains(column.name));
       }
     }
   }
@@ -108,11 +111,13 @@ final class TableSurvey {
     ColumnNameHint naming = namingByData(column);
     Facts facts = facts(column, naming, rows, column.transactions);
     KeyDecision whole = KeyDecision.of(facts);
-    if (column.role == Role.OWN_KEY && !whole.searched() && sharesKeys(column, facts.counts())) {
+    if (naming == ColumnNameHint.OWN_KEY && !whole.searched()) {
       whole =
-          KeyDecision.open(
-              KeyColumnStatus.UNDECIDED,
-              KeyDecision.share(facts.counts()) + ", and it keeps up with the people's keys");
+          sharedKeys(column, facts.counts())
+              .map(evidence -> KeyDecision.open(KeyColumnStatus.UNDECIDED, evidence))
+              .orElse(whole);
+    } else if (whole.standing() == KeyColumnStatus.UNDECIDED) {
+      whole = byNearerPeople(column, facts).orElse(whole);
     }
     KindDecision split = new KindDecision(whole, List.of(), List.of());
     List<String> narrower = List.of();
@@ -134,6 +139,11 @@ final class TableSurvey {
                 .filter(RowKinds::canShow)
                 .toList();
       }
+    }
+    if (naming == ColumnNameHint.OTHER_TABLE && !split.decision().searched()) {
+      TableShape named = source.names().namedBy(table, column.name).orElseThrow();
+      survey.noteLater(table, column.name, whole, named, suspected || facts.counts().erased() > 0);
+      return;
     }
     String kindColumn = kinds == null ? "" : kinds.column();
     survey.note(
@@ -280,20 +290,61 @@ final class TableSurvey {
         && !isGenerated(column);
   }
 
+  /** The evidence, if there is any, that what looks like the table's own key is a person's. */
+  private Optional<String> sharedKeys(Candidate column, ValueCounts counts) throws SQLException {
+    if (PointerSurvey.keyLeadsTo(subject, source, table, column.name)) {
+      return Optional.of("the subject's key is a foreign key to it");
+    }
+    SharedKeys numbers = new SharedKeys(people, table, column.index, sample);
+    Optional<String> asSource =
+        roles.holdsPeople(table.name()) ? Optional.empty() : numbers.asTheirSource(source);
+    if (asSource.isPresent() || !mayBeKeyedByPeople()) {
+      return asSource;
+    }
+    if (column.role == Role.OWN_KEY && keepsUp(column, counts)) {
+      return Optional.of(KeyDecision.share(counts) + ", and it keeps up with the people's keys");
+    }
+    return isGenerated(column)
+        ? numbers.despiteItsCounter(counts).or(() -> numbers.byItsGaps(counts))
+        : numbers.byItsGaps(counts);
+  }
+
   /**
-   * So may an {@code id} that follows the people's keys, if the application sets it. It may do so
-   * under AUTO_INCREMENT too, and a table of {@code profiles} must belong to somebody, even where
-   * it goes on past the keys.
+   * Whether an {@code id} that the application sets follows the people's keys. It may do so under
+   * AUTO_INCREMENT too, and a table of {@code profiles} must belong to somebody, even where it goes
+   * on past the keys.
    */
-  private boolean sharesKeys(Candidate column, ValueCounts counts) throws SQLException {
+  private boolean keepsUp(Candidate column, ValueCounts counts) throws SQLException {
     boolean details = NameHeuristics.isNamedLikeDetails(table);
     boolean inStep =
         counts.areMostlyKeys()
-            && (counts.highest() == 0 || people.endWith(counts.highest(), total));
+            && (counts.highest() == 0 || people.endWith(counts.highest(), sample.total()));
     return counts.keys() >= KeyDecision.SEVERAL
         && (inStep || (details && counts.ahead() > 0 && counts.mayBeMostlyKeys()))
-        && mayBeKeyedByPeople()
         && (details || !isGenerated(column));
+  }
+
+  /** Explains a column that fits this subject badly by the people of its own source. */
+  private Optional<KeyDecision> byNearerPeople(Candidate column, Facts facts) {
+    ValueCounts counts = facts.counts();
+    if (column.naming.namesSubject()
+        || column.labels.people() > 0
+        || counts.unique() > 0
+        || counts.keys() * 3 > counts.distinct() * 2) {
+      return Optional.empty();
+    }
+    Column shape = table.columns().get(column.index);
+    return nearer.stream()
+        .filter(others -> roles.of(others.subject(), table, shape) == Role.OPEN)
+        .filter(others -> others.accountFor(ValueCounts.of(rows, column.index, others, 0)))
+        .findFirst()
+        .map(
+            others ->
+                new KeyDecision(
+                    KeyColumnStatus.EXPLAINED,
+                    false,
+                    "its values are the keys of %s, in its own source"
+                        .formatted(others.subject().table())));
   }
 
   private boolean mayBeKeyedByPeople() {

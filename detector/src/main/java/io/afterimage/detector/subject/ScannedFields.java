@@ -125,7 +125,12 @@ final class ScannedFields {
         names,
         columns,
         content,
-        subjectsWhere(names, this::isCopy),
+        subjectsWhere(
+            names,
+            (subject, name) ->
+                isCopy(subject, name)
+                    && !SubjectDeclarations.identifiesOthers(
+                        subject.name(), subjects, table.name(), name)),
         subjectsWhere(
             names, (subject, name) -> ignores(subject, table, name) || isOwnKey(subject, name)));
   }

@@ -8,6 +8,7 @@ import io.afterimage.rules.Identifier;
 import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.Reference;
 import io.afterimage.rules.Subject;
+import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.TableShape;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,6 +73,27 @@ public final class SubjectDeclarations {
     return Stream.concat(
         subject.identifiers().stream(),
         subject.references().stream().flatMap(reference -> reference.identifiers().stream()));
+  }
+
+  /**
+   * Whether the column identifies the people of some other subject. What it holds is then that
+   * person's own, and no copy, however many people the two subjects have in common.
+   */
+  public static boolean identifiesOthers(
+      String subject, Collection<Subject> all, TableName table, String column) {
+    return all.stream()
+        .filter(other -> !other.name().equals(subject))
+        .flatMap(other -> identifiersIn(table, other))
+        .flatMap(identifier -> identifier.columns().stream())
+        .anyMatch(column::equalsIgnoreCase);
+  }
+
+  private static Stream<Identifier> identifiersIn(TableName table, Subject subject) {
+    return Stream.concat(
+        subject.identifiers().stream().filter(own -> subject.table().matches(table)),
+        subject.references().stream()
+            .filter(reference -> reference.column().table().matches(table))
+            .flatMap(reference -> reference.identifiers().stream()));
   }
 
   /** The columns that are declared to be in this source, and are in none of its tables. */
