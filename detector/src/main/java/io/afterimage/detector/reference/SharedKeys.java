@@ -1,5 +1,6 @@
 package io.afterimage.detector.reference;
 
+import io.afterimage.detector.subject.NameHeuristics;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.sql.SQLException;
@@ -69,8 +70,36 @@ final class SharedKeys {
     return Optional.empty();
   }
 
+  /**
+   * Evidence that each row is one person's, in a table where no other column says whose it is.
+   *
+   * @param namedAsOwn the key is named {@code id} or after the table
+   * @param generated the server could have numbered it
+   */
+  Optional<String> asOneRowEach(ValueCounts counts, boolean namedAsOwn, boolean generated) {
+    if (namedAsOwn && keepsUp(counts, generated)) {
+      return Optional.of(KeyDecision.share(counts) + ", and it keeps up with the people's keys");
+    }
+    return generated ? despiteItsCounter(counts).or(() -> byItsGaps(counts)) : byItsGaps(counts);
+  }
+
+  /**
+   * Whether an {@code id} that the application sets follows the people's keys. It may do so under
+   * AUTO_INCREMENT too, and a table of {@code profiles} must belong to somebody, even where it goes
+   * on past the keys.
+   */
+  private boolean keepsUp(ValueCounts counts, boolean generated) {
+    boolean details = NameHeuristics.isNamedLikeDetails(table);
+    boolean inStep =
+        counts.areMostlyKeys()
+            && (counts.highest() == 0 || people.endWith(counts.highest(), sample.total()));
+    return counts.keys() >= KeyDecision.SEVERAL
+        && (inStep || (details && counts.ahead() > 0 && counts.mayBeMostlyKeys()))
+        && (details || !generated);
+  }
+
   /** Evidence that a key which the server could number is still the person's. */
-  Optional<String> despiteItsCounter(ValueCounts counts) {
+  private Optional<String> despiteItsCounter(ValueCounts counts) {
     if (counts.keys() < KeyDecision.SEVERAL || byNumber.isEmpty()) {
       return Optional.empty();
     }
@@ -88,7 +117,7 @@ final class SharedKeys {
   }
 
   /** Evidence from numbers that are missing both here and among the people. */
-  Optional<String> byItsGaps(ValueCounts counts) {
+  private Optional<String> byItsGaps(ValueCounts counts) {
     return counts.keys() >= KeyDecision.MANY
             && counts.keys() == counts.distinct()
             && hasGaps()

@@ -298,30 +298,9 @@ final class TableSurvey {
     SharedKeys numbers = new SharedKeys(people, table, column.index, sample);
     Optional<String> asSource =
         roles.holdsPeople(table.name()) ? Optional.empty() : numbers.asTheirSource(source);
-    if (asSource.isPresent() || !mayBeKeyedByPeople()) {
-      return asSource;
-    }
-    if (column.role == Role.OWN_KEY && keepsUp(column, counts)) {
-      return Optional.of(KeyDecision.share(counts) + ", and it keeps up with the people's keys");
-    }
-    return isGenerated(column)
-        ? numbers.despiteItsCounter(counts).or(() -> numbers.byItsGaps(counts))
-        : numbers.byItsGaps(counts);
-  }
-
-  /**
-   * Whether an {@code id} that the application sets follows the people's keys. It may do so under
-   * AUTO_INCREMENT too, and a table of {@code profiles} must belong to somebody, even where it goes
-   * on past the keys.
-   */
-  private boolean keepsUp(Candidate column, ValueCounts counts) throws SQLException {
-    boolean details = NameHeuristics.isNamedLikeDetails(table);
-    boolean inStep =
-        counts.areMostlyKeys()
-            && (counts.highest() == 0 || people.endWith(counts.highest(), sample.total()));
-    return counts.keys() >= KeyDecision.SEVERAL
-        && (inStep || (details && counts.ahead() > 0 && counts.mayBeMostlyKeys()))
-        && (details || !isGenerated(column));
+    return asSource.isPresent() || !mayBeKeyedByPeople()
+        ? asSource
+        : numbers.asOneRowEach(counts, column.role == Role.OWN_KEY, isGenerated(column));
   }
 
   /** Explains a column that fits this subject badly by the people of its own source. */
