@@ -91,7 +91,7 @@ public final class Reviewer {
         column.table().toString(),
         identifier.name(),
         Iterables.getFirst(column.where().values(), null),
-        "Does " + column.table() + "." + identifier.name() + rows + " identify a subject's people?",
+        "Does " + column.table() + "." + identifier.name() + rows + " identify a person?",
         column.evidence(),
         column.bearsOnVerdict(),
         answers);

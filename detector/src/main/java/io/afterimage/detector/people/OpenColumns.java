@@ -11,6 +11,7 @@ import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.rules.Identifier;
 import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.Ownership;
+import io.afterimage.rules.Plural;
 import io.afterimage.rules.Reference;
 import io.afterimage.rules.Subject;
 import io.afterimage.tracker.change.TableShape;
@@ -173,9 +174,8 @@ final class OpenColumns {
     }
     String more =
         owners.isEmpty()
-            ? ", "
-                + field.values(sample).stream().filter(isKnown).count()
-                + " of them a sampled person's"
+            ? "; the people who were sampled have "
+                + ofTheseValues(field.values(sample).stream().filter(isKnown).count())
             : referring(owners.get(0), owners.get(0).compare(field, isKnown));
     add(table, field, more, bearing(field, owners), claims.stream().limit(MOST_CLAIMS).toList());
   }
@@ -239,8 +239,16 @@ final class OpenColumns {
   }
 
   private static String referring(OwnerLink owner, OwnerLink.Comparison seen) {
-    return "; %s leads from %d of them to %s, whose own row has the same value for %d"
-        .formatted(owner.name(), seen.rows(), owner.target().table(), seen.same());
+    return "; %s links %s to people in %s, whose own rows have %s"
+        .formatted(
+            owner.name(),
+            Plural.of(seen.rows(), "row"),
+            owner.target().table(),
+            ofTheseValues(seen.same()));
+  }
+
+  private static String ofTheseValues(long count) {
+    return (count == 0 ? "none" : count) + " of these values";
   }
 
   private void add(

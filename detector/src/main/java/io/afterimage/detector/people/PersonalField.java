@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.afterimage.detector.subject.DocumentCodes;
 import io.afterimage.rules.Identifier;
-import io.afterimage.rules.Plural;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.util.List;
@@ -97,9 +96,11 @@ record PersonalField(
 
   /** What the sample showed, with no value in it. */
   String inWords() {
-    return filled == 0
-        ? "is named like " + trait.inWords
-        : "holds %s (%d different in %s sampled)"
-            .formatted(trait.inWords, distinct, Plural.of(filled, "value"));
+    if (filled == 0) {
+      return "is named like " + trait.inWords;
+    }
+    String variety =
+        filled == 1 ? "" : ", " + (distinct == filled ? "all" : distinct) + " different";
+    return "holds %s (%d sampled%s)".formatted(trait.inWords, filled, variety);
   }
 }

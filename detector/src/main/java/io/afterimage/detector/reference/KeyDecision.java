@@ -87,7 +87,8 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
    */
   static KeyDecision ofPointer(String column, int values, int distinct, double targetsPerValue) {
     String evidence =
-        "%s leads from %d people to %s here".formatted(column, values, Plural.of(distinct, "row"));
+        "%s points from %s to %s here"
+            .formatted(column, Plural.of(values, "account"), Plural.of(distinct, "row"));
     if (values == 0) {
       return open(EMPTY, column + " leads here, and holds no value yet");
     }
@@ -102,10 +103,10 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
     ValueCounts counts = facts.counts();
     String share = share(counts);
     if (counts.unique() > 0) {
-      return Optional.of(share + ", and such keys are unique");
+      return Optional.of(share + ", and such a key is too unusual to match by chance");
     }
     if (counts.chance() < CHANCE && counts.keys() * 5 >= counts.distinct() * 4) {
-      return Optional.of(share + ", though few such numbers are");
+      return Optional.of(share + ", which is too many to be chance");
     }
     if (facts.naming() == ColumnNameHint.SUBJECT
         && facts.nameSuffices()
@@ -124,7 +125,9 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
     }
     if (facts.labels().mostlyAgree(facts.naming().namesSubject() ? FEW : SEVERAL)) {
       return Optional.of(
-          "the key of " + facts.labels().people() + " people, each beside their own identifier");
+          "it holds the key of "
+              + facts.labels().people()
+              + " people, each beside their own identifier");
     }
     return facts.transactions().areUsual(SEVERAL)
         ? Optional.of(facts.transactions().describe())
@@ -162,8 +165,8 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
     }
     String rest =
         counts.runAhead()
-            ? counts.ahead() + " are higher, as in another sequence or after the newest people left"
-            : "nothing else explains them";
+            ? "it also goes above the highest key, as if it numbered something else or the newest people had left"
+            : "nothing shows that the column means something else";
     return open(UNDECIDED, share(counts) + ", and " + rest);
   }
 
@@ -178,7 +181,20 @@ record KeyDecision(KeyColumnStatus standing, boolean searched, String evidence) 
   }
 
   static String share(ValueCounts counts) {
-    return counts.keys() + " of its " + counts.distinct() + " different values are keys";
+    return share(counts.keys(), counts.distinct());
+  }
+
+  static String share(long keys, long distinct) {
+    if (keys == 0) {
+      return "none of its values is a person's key";
+    }
+    if (keys == distinct) {
+      return keys == 1
+          ? "its only value is a person's key"
+          : "each of its " + distinct + " different values is a person's key";
+    }
+    return "%d of its %d different values %s"
+        .formatted(keys, distinct, keys == 1 ? "is a person's key" : "are people's keys");
   }
 
   static KeyDecision open(KeyColumnStatus standing, String evidence) {

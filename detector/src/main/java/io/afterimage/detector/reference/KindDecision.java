@@ -71,7 +71,7 @@ record KindDecision(KeyDecision decision, List<String> people, List<String> othe
         && values(people).stream().allMatch(RowKinds::canShow)) {
       int keys = people.stream().mapToInt(kind -> kind.facts.counts().keys()).sum();
       String evidence =
-          "the key of %d people in the rows that %s marks as theirs%s"
+          "it holds the key of %d people in the rows that %s marks as theirs%s"
               .formatted(keys, kindColumn, named ? "" : ", each beside their own identifier");
       return new KindDecision(
           KeyDecision.open(KeyColumnStatus.SUPPORTED, evidence), values(people), others);

@@ -43,7 +43,7 @@ public final class OwnTransactions implements BatchListener {
     }
 
     String describe() {
-      return "the person's key in %d of the %d transactions that added or deleted a person and touched this table"
+      return "it held the person's key in %d of the %d transactions that added or deleted a person and touched this table"
           .formatted(withKey, transactions);
     }
   }

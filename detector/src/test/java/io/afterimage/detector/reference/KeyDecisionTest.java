@@ -147,6 +147,18 @@ class KeyDecisionTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "0, 3, none of its values is a person's key",
+    "1, 1, its only value is a person's key",
+    "1, 3, 1 of its 3 different values is a person's key",
+    "2, 3, 2 of its 3 different values are people's keys",
+    "3, 3, each of its 3 different values is a person's key"
+  })
+  void saysHowManyValuesAreKeys(int keys, int distinct, String words) {
+    assertThat(KeyDecision.share(keys, distinct)).isEqualTo(words);
+  }
+
+  @ParameterizedTest
   @CsvSource({"1001 4004 9009 16016 25025, SUPPORTED", "1001, UNDECIDED"})
   void takesSparseKeysAsProof(String values, KeyColumnStatus standing) {
     LongStream keys =

@@ -33,7 +33,7 @@ async function load() {
 const question = ({ question, evidence, bears_on_verdict, answers }) =>
   card(
     question,
-    html`<p class="body">${evidence}</p>
+    html`<p class="body">What Afterimage saw: ${evidence}.</p>
       <details>
         <summary>The answers, as lines for the ownership file</summary>
         <div class="stack answers">
@@ -69,7 +69,7 @@ function questions({ questions, empty_columns, not_read }, skipped) {
  * @param {{query: {after?: string}}} place
  */
 const view = (_, { query }) =>
-  html`${heading({ parent: "erasures", title: "Open questions", text: "What Afterimage could not decide about where people are. Choose the answer, and give its lines to whoever keeps the ownership file.", actions: html`<button @click=${read}>Look again</button>` })}
+  html`${heading({ parent: "erasures", title: "Open questions", text: "What Afterimage could not decide about where people are. A key is the id of a person's account. Choose the answer, and give its lines to whoever keeps the ownership file.", actions: html`<button @click=${read}>Look again</button>` })}
   ${reply.status("Sampling the tables…")}
   ${reply.value ? questions(reply.value, Number(query.after) || 0) : nothing}`;
 
