@@ -79,6 +79,7 @@ class PrivacyOfficerTest {
 
   private void choosesAmongTwoAccountsAndPlacesAHold() {
     lookUp();
+    assertThat(browser.find("fieldset").getText()).doesNotContain("legal hold");
     press("Place legal hold", "Last day");
     browser.type("a lawsuit", Keys.ENTER);
     browser.sees("#toast", "The hold is placed.");
@@ -99,6 +100,7 @@ class PrivacyOfficerTest {
 
   private void opensTheErasureAndReleasesTheHold() {
     lookUp();
+    browser.sees("fieldset", "It is under a legal hold");
     press("Open erasure", "Erase user 71", "delete at once");
     browser.type("ticket 12", Keys.ENTER);
     browser.sees("main", "Erasure of user 71", "On legal hold, until platform releases it.");
@@ -113,6 +115,7 @@ class PrivacyOfficerTest {
     site.cli("tasks", "pause", "--reason", "a migration").orThrow();
     browser.sees("main", "Tasks are paused, so nobody is deleting.");
     assertThat(browser.find("main").getText()).doesNotContain("Replay");
+    assertThat(site.cli("tasks", "replay", "identity").err()).contains("Tasks are paused");
     site.cli("tasks", "resume", "--reason", "it is over").orThrow();
     assertThat(site.cli("tasks", "--service", "identity").out()).contains("er-1");
     site.database.execute(
@@ -129,7 +132,7 @@ class PrivacyOfficerTest {
     browser.sees("tbody", "user 71");
     press("user 71", "Still there", "Owned by identity");
     press("cache still holds", "Evidence");
-    press("Dismiss", "Reason");
+    press("Dismiss", "Reason", "the report says that it was dismissed");
     browser.find("dialog [name=reason]").sendKeys("a test record", Keys.ENTER);
     browser.sees("main", "a test record");
     press("Erasures", "dismissed by hand");
@@ -141,7 +144,8 @@ class PrivacyOfficerTest {
     press("Cancel erasure", "no longer notice if they are written back");
     browser.type("asked by the court", Keys.ENTER);
     browser.sees("main", "Cancelled. Nothing is looked for.", "Public key for reports");
-    press("Report", "cancelled after it was done", "identity reported its task done", ".posts");
+    press("Report", "cancelled after it was done", "identity was reported done", ", on request");
+    browser.sees("body", ".posts");
     assertThat(browser.find("body").getText()).doesNotContain("task_done", "planted");
     browser.driver.navigate().back();
     browser.sees("main", "Timeline");

@@ -191,7 +191,16 @@ public record RequestHandling(
     return new RequestHandling(
         requests,
         new RequestPreviews(
-            state, lifecycle, index, periods, requests, accounts, liveRows, planner, history),
+            state,
+            lifecycle,
+            index,
+            periods,
+            requests,
+            accounts,
+            liveRows,
+            planner,
+            history,
+            holdTable::isHeld),
         views,
         new ErasureSearch(state, rulebook, index, fingerprinter, views, history),
         new CaseSummaryReader(state, index, holdTable),

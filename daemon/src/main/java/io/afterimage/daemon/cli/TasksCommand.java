@@ -60,7 +60,7 @@ final class TasksCommand extends ApiCommand {
       return FINE;
     }
     print(
-        api().get(ApiPath.of("tasks", "overview"), TaskRoutes.TaskOverview.class),
+        overview(api()),
         (overview, out) -> {
           inWords(overview.pause(), out);
           if (overview.unfinished().isEmpty()) {
@@ -73,6 +73,10 @@ final class TasksCommand extends ApiCommand {
           }
         });
     return FINE;
+  }
+
+  private static TaskRoutes.TaskOverview overview(ApiClient api) {
+    return api.get(ApiPath.of("tasks", "overview"), TaskRoutes.TaskOverview.class);
   }
 
   private static void inWords(TaskPause pause, Terminal out) {
@@ -134,6 +138,9 @@ final class TasksCommand extends ApiCommand {
       } else {
         ApiPath path = ApiPath.of("erasures", id, "tasks", service, "replay");
         print(post(path, null, TaskStatus.class), TasksCommand::inWords);
+      }
+      if (overview(api()).pause().paused()) {
+        err().line("Tasks are paused, so nothing goes out until: afterimage tasks resume");
       }
       return FINE;
     }

@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
 import com.samskivert.mustache.Mustache;
 import io.afterimage.core.Json;
+import io.afterimage.detector.erasure.Trigger;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Instant;
@@ -39,6 +40,15 @@ public final class ReportPage {
   private static String words(Object value) {
     if (value instanceof Instant time) {
       return TIME.format(time);
+    }
+    if (value instanceof Trigger trigger) {
+      return switch (trigger) {
+        case API -> "on request";
+        case DELETE -> "when the person's row was deleted";
+        case MARK -> "when the person's row was marked as erased";
+        case IMPORT -> "by an import";
+        case DRILL -> "as a drill";
+      };
     }
     if (value instanceof List<?> items) {
       return Joiner.on(", ").join(items);

@@ -37,7 +37,7 @@ public record Step(
           entry("row_deleted", "The person's row was deleted"),
           entry("key_reused", "A new person was given the key"),
           entry("grace_ended", "The time to undo it was cut short"),
-          entry("held", "Legal hold %s was placed"),
+          entry("held", "Put under the legal hold %s"),
           entry("hold_released", "Legal hold %s was released"),
           entry("blocked", "Blocked"),
           entry("unblocked", "No longer blocked"),
@@ -46,12 +46,12 @@ public record Step(
           entry("processing", "Deleting began"),
           entry("task_issued", "%s was given its task"),
           entry("task_accepted", "%s accepted its task"),
-          entry("task_done", "%s reported its task done"),
+          entry("task_done", "The task of %s was reported done"),
           entry("task_withheld", "The task of %s was withheld"),
           entry("task_reopened", "%s was given its task again"),
           entry("task_replayed", "The task of %s was replayed"),
           entry("task_cancelled", "The task of %s was withdrawn"),
-          entry("verifying", "Checking began"),
+          entry("verifying", "Checking was started"),
           entry("inconclusive", "The check left a doubt"),
           entry("failed", "The person was found"),
           entry("written_back", "The person was written back"),
@@ -67,7 +67,7 @@ public record Step(
           "possible_copy", "A possible copy in %s",
           "identifier_reused", "A value of the person's reused in %s",
           "erasure_overdue", "The deadline is near or past",
-          "task_failed", "A task that keeps failing");
+          "task_failed", "The task of %s keeps failing");
 
   private static final Pattern OF_FINDING =
       Pattern.compile("(.+)_(opened|acknowledged|resolved|dismissed)");

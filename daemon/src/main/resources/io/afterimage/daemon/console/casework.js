@@ -1,7 +1,7 @@
 // What surrounds an erasure's verification: its deadline, tasks, holds, approval and backups.
 import { path, post, urlOf } from "./api.js";
 import { ask, reasonField } from "./dialog.js";
-import { ago, day, exact, number, words } from "./format.js";
+import { ago, day, exact, number, plural, words } from "./format.js";
 import { releaseButton } from "./holding.js";
 import { html, nothing } from "./lit-html.js";
 import { action, badge, card, chips, muted, notice, table } from "./parts.js";
@@ -71,10 +71,10 @@ export const obstacles = ({ id, holds, awaits_approval, trigger }) => [
   awaits_approval
     ? notice(
         "warning",
-        "Why it needs approval:",
+        "No service gets a task until it is approved.",
         trigger === "api"
-          ? "Its sender exceeded the set rate of requests, or a new person has the key."
-          : "It is part of a mass delete. If the row is put back, the erasure is cancelled.",
+          ? "Whoever made the request cannot approve it."
+          : "If the deleted row is put back, the erasure is cancelled.",
         reasoned(
           "Approve",
           "The erasure goes on, and its owners may then delete. Nobody can approve their own request.",
@@ -145,10 +145,10 @@ export function backupsOf({ backups }) {
   if (!backups) return null;
   const { holding, last_expires, provisional, unknown, sites } = backups;
   const known = holding
-    ? `Up to ${number(holding)} hold the person; the last expires on ${day(last_expires)}.`
-    : "None that is known holds the person.";
-  return html`${sites.length ? known : nothing}${holding && provisional ? " Later ones will too." : nothing}
-  ${unknown.length ? html`<span class="hint">Not declared for ${unknown.join(", ")}.</span>` : nothing}`;
+    ? `${plural(holding, "backup")} may still hold the person, until ${day(last_expires)}.`
+    : "No known backup holds the person.";
+  return html`${sites.length ? known : nothing}${holding && provisional ? " So will each new backup until the person is gone." : nothing}
+  ${unknown.length ? html`<span class="hint">Nothing is known about backups of ${unknown.join(", ")}.</span>` : nothing}`;
 }
 
 export const pauseNotice = ({ paused, by, reason }) =>

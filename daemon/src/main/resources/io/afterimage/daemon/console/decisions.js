@@ -34,17 +34,21 @@ const VERBS = {
   reopen: { text: "This undoes the decision. The finding is open again, and alerts its owner." },
 };
 
+const LEFT_BEHIND = ["residue", "reappearance", "possible_copy"];
+const DATA_STAYS =
+  "The data stays where it is. The erasure can then be done, and the report says that it was dismissed.";
+
 /**
  * @param {Finding} finding
  * @param {Verb} verb
  * @param {Decision} [earlier] the decision that this one changes
  */
-function askToDecide({ id }, verb, earlier) {
+function askToDecide({ id, kind }, verb, earlier) {
   const { text, unlimited } = VERBS[verb];
   const period = unlimited ? periodField({ unlimited, until: earlier?.until }) : nothing;
   ask({
     title: earlier ? "Change the period" : `${words(verb)} this finding`,
-    text,
+    text: verb === "dismiss" && LEFT_BEHIND.includes(kind) ? `${text} ${DATA_STAYS}` : text,
     fields: earlier ? [period, earlierReasonField(earlier.reason)] : [reasonField, period],
     verb: earlier ? "Save" : words(verb),
     async act(values) {

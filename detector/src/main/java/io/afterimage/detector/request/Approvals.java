@@ -186,7 +186,7 @@ public final class Approvals implements ErasureLifecycle.Gate {
     }
     return mayBeForLastHolder(sql, erasure)
         ? "A new person has this key, and the request may repeat the one for its last holder. Approve it if the new person is meant, and else cancel it."
-        : "The token %s made more requests than its rate allows, so another admin must approve this one."
+        : "%s made more requests in a short time than erasures.approval allows, so another admin or privacy officer must approve this one."
             .formatted(requester);
   }
 

@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Shows whom a request would erase, and where, before it is made. For any thread. */
@@ -37,6 +39,7 @@ public final class RequestPreviews {
    * @param foundIn the column that has the identifier; null if the key was given
    * @param certain whether its own row has the very e-mail that was given
    * @param erasure the one that it already has
+   * @param held whether a legal hold is on it, so that its erasure would wait
    * @param rows by table and column, how many rows have its key; none for a table that is large
    */
   public record Candidate(
@@ -45,6 +48,7 @@ public final class RequestPreviews {
       @Nullable String foundIn,
       boolean certain,
       @Nullable String erasure,
+      boolean held,
       Map<String, Long> rows) {}
 
   private final StateDatabase state;
@@ -56,6 +60,7 @@ public final class RequestPreviews {
   private final LiveRowReader liveRows;
   private final TaskPlanner planner;
   private final History history;
+  private final BiPredicate<Handle, Erasure> isHeld;
 
   public RequestPreviews(
       StateDatabase state,
@@ -66,7 +71,8 @@ public final class RequestPreviews {
       AccountLookup accounts,
       LiveRowReader liveRows,
       TaskPlanner planner,
-      History history) {
+      History history,
+      BiPredicate<Handle, Erasure> isHeld) {
     this.state = state;
     this.lifecycle = lifecycle;
     this.index = index;
@@ -76,6 +82,7 @@ public final class RequestPreviews {
     this.liveRows = liveRows;
     this.planner = planner;
     this.history = history;
+    this.isHeld = isHeld;
   }
 
   /** Opens nothing. The history records who looked, and not for whom. */
@@ -94,9 +101,9 @@ public final class RequestPreviews {
   }
 
   private Candidate candidate(CheckedRequest checked, Fit fit, long countUntil) {
-    long link = lifecycle.draft(checked.subject, fit.key(), Trigger.API).link().orElseThrow();
+    Erasure draft = lifecycle.draft(checked.subject, fit.key(), Trigger.API);
     Optional<Erasure> erasure =
-        index.linkedTo(link, entry -> !entry.stage().isOver()).stream()
+        index.linkedTo(draft.link().orElseThrow(), entry -> !entry.stage().isOver()).stream()
             .findFirst()
             .flatMap(index::get);
     return new Candidate(
@@ -105,6 +112,7 @@ public final class RequestPreviews {
         fit.column(),
         fit.certain(),
         erasure.map(Erasure::id).orElse(null),
+        state.read(sql -> isHeld.test(sql, draft)),
         liveRows.count(checked.subject, fit.key(), countUntil));
   }
 }

@@ -172,7 +172,7 @@ class RequestsByEmailTest {
     assertThat(office.cli("erasures", "figures")).containsPattern("2041-03 +6 +1 +1 +3 +1");
     assertThat(office.cli("erasures", "--worklist", "overdue")).contains(urgent);
     assertThat(api.get("/api/v1/erasures/" + slow + "/steps").body())
-        .contains("was placed", "a lawsuit");
+        .contains("Put under the legal hold", "a lawsuit");
   }
 
   @Test

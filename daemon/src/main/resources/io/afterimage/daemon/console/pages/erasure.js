@@ -109,8 +109,9 @@ const actions = (erasure) => [
 
 function outcome(erasure, paused) {
   const { tone, text } = outcomeOf(erasure, paused);
-  const reasons =
-    erasure.verdict === "residue" ? [] : erasure.reasons.filter((one) => one !== text);
+  // Each hold has a notice of its own.
+  const isNew = (reason) => reason !== text && !erasure.holds.some(({ id }) => reason.includes(id));
+  const reasons = erasure.verdict === "residue" ? [] : erasure.reasons.filter(isNew);
   return notice(
     tone,
     text,
@@ -188,7 +189,7 @@ const request = (erasure) =>
     "Looked for":
       erasure.basis === "key_only"
         ? "The key only, so copies without it cannot be found"
-        : chips(erasure.identifiers),
+        : erasure.identifiers.length > 0 && chips(erasure.identifiers),
     Backups: backupsOf(erasure),
     Proof: publicKeyLink,
     "Watched from":

@@ -93,7 +93,7 @@ function nothingFound({ subjects }, query) {
     return empty(
       "search",
       "No erasure fits",
-      "Give the whole value. Once an erasure is cancelled or its watch has ended, its e-mail and phone are forgotten.",
+      "Give the whole value, and a phone with its country code. Once an erasure is cancelled or its watch has ended, its e-mail and phone are forgotten.",
     );
   if (query.state || query.worklist || query.after)
     return empty(

@@ -16,6 +16,7 @@ import { erasureHref, reload } from "../place.js";
  * @property {string | null} found_in
  * @property {boolean} certain
  * @property {string | null} erasure
+ * @property {boolean} held
  * @property {Record<string, number>} rows
  */
 
@@ -127,12 +128,13 @@ function option(found, choice, label) {
  * @param {string} subject
  * @param {Account} account
  */
-function describe(subject, { key, found_in, certain, erasure, rows }) {
+function describe(subject, { key, found_in, certain, erasure, held, rows }) {
   const counts = Object.values(rows);
   const how = certain ? "This very e-mail is in" : "The value, or one like it, is in";
   return html`${personOf({ subject, key })}
   ${found_in ? html`<span class="hint">${how} ${code(found_in)}.</span>` : nothing}
   ${counts.length && !counts.some(Boolean) ? html`<span class="hint">No row with this key was found. Is it the right one?</span>` : nothing}
+  ${held ? html`<span class="hint">It is under a <a href="#/erasures/holds">legal hold</a>, so nothing is deleted until that ends.</span>` : nothing}
   ${erasure ? html`<span class="hint">It already has the erasure <a href=${erasureHref(erasure)}>${erasure}</a>.</span>` : nothing}`;
 }
 
@@ -174,7 +176,11 @@ function placesCard(places, { rows }) {
   /** @param {Place} place */
   const name = ({ target }) => {
     const counted = rows[`${target.table}.${target.column}`];
-    const count = counted === undefined ? "Rows not counted" : plural(counted, "row");
+    const uncounted =
+      target.clear.length && !target.column
+        ? "Any row with a copy of the person's data"
+        : "Rows not counted";
+    const count = counted === undefined ? uncounted : plural(counted, "row");
     return html`<span class="name long">${target.table}</span
       ><span class="hint">${count}${target.column ? `, by ${target.column}` : ""}</span>`;
   };
