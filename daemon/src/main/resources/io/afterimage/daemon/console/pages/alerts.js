@@ -102,7 +102,10 @@ const NO_RECEIVERS = empty(
 
 /** @param {{receivers: Receiver[], silences: Silence[]}} data */
 const view = ({ receivers, silences }) => [
-  heading({ title: "Alerts", text: "Who hears of findings, and what is being kept quiet." }),
+  heading({
+    title: "Alerts",
+    text: "Who hears of findings, and what is being kept quiet. A receiver's erasure tasks are counted under Erasures, and not here.",
+  }),
   card("Receivers", receivers.length ? table(RECEIVER_COLUMNS, receivers) : NO_RECEIVERS),
   card(
     "Silences",
