@@ -163,6 +163,7 @@ class RequestsByEmailTest {
     assertThat(report.get("conclusion").asText()).contains("after it was done", "not found");
     assertThat(report.get("checked").toString()).contains("payers", "likes");
     assertThat(report.get("identifiers").toString()).contains("email");
+    assertThat(report.at("/backups/provisional").asText()).isEqualTo("false");
     assertThat(report.get("done_at").asText()).startsWith("2041-03");
     office.await(
         () ->

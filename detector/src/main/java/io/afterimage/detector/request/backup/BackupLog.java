@@ -209,7 +209,7 @@ public final class BackupLog implements ErasureLifecycle.Gate {
 
   /**
    * When the person left the live data: the first clean verdict since the last failure, or the time
-   * that an import gave. Empty unless the erasure is done.
+   * that an import gave. Empty unless the erasure is done, or was when it was cancelled.
    */
   private static Optional<Long> goneAt(Erasure erasure) {
     Long gone = null;
@@ -220,7 +220,9 @@ public final class BackupLog implements ErasureLifecycle.Gate {
         gone = event.at();
       }
     }
-    return Optional.ofNullable(gone).filter(time -> erasure.stage().state() == ErasureState.DONE);
+    ErasureState now = erasure.stage().state();
+    return Optional.ofNullable(gone)
+        .filter(time -> now == ErasureState.DONE || now == ErasureState.CANCELLED);
   }
 
   private static Optional<SiteBackups> reported(Handle sql, String site, long gone, long now) {

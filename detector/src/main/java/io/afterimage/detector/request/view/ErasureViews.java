@@ -259,7 +259,7 @@ public final class ErasureViews {
         List.copyOf(attached.holds().get(erasure.number())),
         itsCase.map(ErasureCase::blockedBy).orElse(List.of()),
         itsCase.filter(ErasureCase::awaitsApproval).isPresent(),
-        inFull && stage != Stage.CANCELLED
+        inFull && (stage != Stage.CANCELLED || !requireNonNull(read).checked().isEmpty())
             ? backups.window(
                 sql, erasure, store -> ReadBackups.in(store, requireNonNull(read), found))
             : null,
