@@ -8,13 +8,8 @@ import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a row's clues about one person into a match, setting aside what is lawfully retained. */
 final class MatchGrader {
-  private static final long LARGEST_EPOCH_SECOND = 100_000_000_000L;
-  private static final int DATE_LENGTH = "2000-01-01".length();
-
   private MatchGrader() {}
 
   static Match of(int erasure, Collection<Clue> clues, boolean byKey, long retainedUntil) {
@@ -98,7 +90,6 @@ final class MatchGrader {
     return clues.stream().flatMap(clue -> clue.columns().stream()).distinct().toList();
   }
 
-  /** Retention runs out at midnight UTC, so that one look a day finds every such row. */
   private static long until(Retention retention, TableShape table, Row row) {
     Duration period = retention.period();
     int from = retention.from() == null ? -1 : table.indexOf(retention.from());
@@ -108,30 +99,6 @@ final class MatchGrader {
     if (from < 0) {
       return 0;
     }
-    return dateOf(row.get(from))
-        .map(
-            date ->
-                date.plus(period)
-                    .truncatedTo(ChronoUnit.DAYS)
-                    .plus(Duration.ofDays(1))
-                    .toEpochMilli())
-        .orElse(Match.NEVER);
-  }
-
-  private static Optional<Instant> dateOf(@Nullable Object value) {
-    if (value instanceof Number number) {
-      long count = number.longValue();
-      return Optional.of(
-          Instant.ofEpochMilli(Math.abs(count) < LARGEST_EPOCH_SECOND ? count * 1000 : count));
-    }
-    String text = String.valueOf(value);
-    try {
-      return Optional.of(
-          LocalDate.parse(text.substring(0, Math.min(text.length(), DATE_LENGTH)))
-              .atStartOfDay(ZoneOffset.UTC)
-              .toInstant());
-    } catch (DateTimeParseException noDate) {
-      return Optional.empty();
-    }
+    return RetentionEnd.of(row.get(from), period);
   }
 }
