@@ -102,7 +102,8 @@ public final class Tracker implements AutoCloseable {
     Consumer<String> onTaken = source -> takenListeners.forEach(each -> each.accept(source));
     Accounts accounts = new Accounts(state, databases, clock);
     BatchPipeline pipeline =
-        new BatchPipeline(state, rulebook, accounts, inherited, registry, check, gaps, listeners);
+        new BatchPipeline(
+            state, rulebook, accounts, inherited, registry, check, gaps, listeners, onTaken);
     streams = new LinkedHashMap<>();
     for (PausableDatabase database : guarded.values()) {
       EventFeed feed = feeds.of(requireNonNull(databases.get(database.config().name())));
@@ -117,7 +118,6 @@ public final class Tracker implements AutoCloseable {
               pipeline,
               findings,
               gaps,
-              onTaken,
               this::failedOver,
               clock));
     }
@@ -190,7 +190,7 @@ public final class Tracker implements AutoCloseable {
   /**
    * The listener gets a source's name each time this daemon begins to read it, on the state's
    * writing thread and before the first batch. Another daemon may have read the source since this
-   * one last did.
+   * one last did. It also gets it when a batch has been undone.
    */
   public void onSourceTaken(Consumer<String> listener) {
     takenListeners.add(listener);

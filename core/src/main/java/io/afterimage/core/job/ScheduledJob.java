@@ -117,7 +117,7 @@ public final class ScheduledJob implements JobContext, AutoCloseable {
       boolean more = job.run(this);
       failures = 0;
       woken = !more && rest(changes);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       checkStopped();
       int inARow = failures + 1;
       failures = inARow;

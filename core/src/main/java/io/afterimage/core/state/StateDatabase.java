@@ -226,9 +226,12 @@ public final class StateDatabase implements AutoCloseable {
     T result;
     try {
       result = writing.inTransaction(handle -> run(transaction, work));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       transaction.rolledBack();
-      throw backend.isFatal(e) ? fail(e) : e;
+      if (backend.isFatal(e)) {
+        throw fail(e);
+      }
+      throw e;
     }
     try {
       backend.makeDurable(writing);

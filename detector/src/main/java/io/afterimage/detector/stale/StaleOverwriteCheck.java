@@ -94,6 +94,8 @@ public final class StaleOverwriteCheck implements BatchListener {
       tables.invalidateAll();
     }
     batches++;
+    // The same changes come again, and would look like old values written back.
+    transaction.afterRollback(history::forget);
     Map<String, Sighting> sightings = new LinkedHashMap<>(0);
     Map<Origin, Integer> writers = new HashMap<>();
     TableShape table = null;

@@ -11,7 +11,8 @@ import java.util.List;
 public interface BatchListener {
   /**
    * Runs on the state's one writing thread, so it must not wait for anything else. Caches change in
-   * {@link Transaction#afterCommit}. An exception stops the daemon with the position unmoved.
+   * {@link Transaction#afterCommit}. After an exception the transaction is undone, and the batch
+   * comes again without the changes of some tables.
    */
   void onBatch(ChangeBatch batch, Transaction transaction);
 

@@ -72,7 +72,7 @@ final class BatchCommitter {
     }
     committing = true;
     try {
-      namedWrites.add(pipeline.commit(fence, result, checkpoint, lag.reached(), missedSince));
+      namedWrites.add(store(fence, result, checkpoint, missedSince));
     } catch (FencingToken.Superseded e) {
       throw e;
     } catch (RuntimeException | Error e) {
@@ -88,6 +88,12 @@ final class BatchCommitter {
     lag.readUpTo(
         checkpoint.reached(), changes.isEmpty() ? null : changes.get(changes.size() - 1).time());
     return true;
+  }
+
+  private long store(
+      FencingToken fence, ReadResult batch, Checkpoint checkpoint, @Nullable Instant missedSince) {
+    return FaultyBatch.commitWhatWorks(
+        batch, part -> pipeline.commit(fence, part, checkpoint, lag.reached(), missedSince));
   }
 
   /** Time spent waiting for the state does not count as the source's silence. */

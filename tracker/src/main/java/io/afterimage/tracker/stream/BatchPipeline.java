@@ -23,9 +23,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Commits a batch in one transaction: counts, findings, the listeners' work and the checkpoint. */
+/**
+ * Commits a batch in one transaction: counts, findings, the listeners' work and the checkpoint.
+ *
+ * @param onTaken has all parts drop what they hold in memory of a source, and go by the state
+ */
 public record BatchPipeline(
     StateDatabase state,
     Rulebook rulebook,
@@ -34,7 +39,8 @@ public record BatchPipeline(
     Registry registry,
     OwnershipCheck check,
     Gaps gaps,
-    List<BatchListener> listeners) {
+    List<BatchListener> listeners,
+    Consumer<String> onTaken) {
 
   /** Adds what is known of the logins. It may ask the source, so a failure is the source's. */
   ReadResult withAccounts(String source, ReadResult result) throws SQLException {
@@ -70,6 +76,7 @@ public record BatchPipeline(
     return state.writeBatch(
         transaction -> {
           fence.check(transaction);
+          transaction.afterRollback(() -> onTaken.accept(source));
           var since = new Gaps.LogPoint(requireNonNullElse(missedSince, transaction.now()), from);
           for (GapCause missed : result.missed()) {
             if (missed.mattersUnder(rulebook.ownership())) {

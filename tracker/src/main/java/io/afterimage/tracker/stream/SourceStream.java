@@ -31,7 +31,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -85,7 +84,6 @@ public final class SourceStream {
       BatchPipeline pipeline,
       Findings findings,
       Gaps gaps,
-      Consumer<String> onTaken,
       BiConsumer<Transaction, String> onFailover,
       Clock clock) {
     this.name = guarded.config().name();
@@ -98,7 +96,7 @@ public final class SourceStream {
     this.committer = new BatchCommitter(pipeline, sweepOnly, lag, this::fail, clock);
     this.rulebook = pipeline.rulebook();
     this.feed = feed;
-    this.lease = new SourceLease(name, feed, state, onTaken, clock);
+    this.lease = new SourceLease(name, feed, state, pipeline.onTaken(), clock);
     this.findings = findings;
     this.gaps = gaps;
     this.onFailover = onFailover;
