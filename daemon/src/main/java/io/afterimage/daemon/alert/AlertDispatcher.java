@@ -13,6 +13,9 @@ import io.afterimage.daemon.config.ReceiverConfig;
 import io.afterimage.daemon.receiver.ConsoleLinks;
 import io.afterimage.daemon.receiver.DeliveryOutcome;
 import io.afterimage.rules.Ownership;
+import io.afterimage.tracker.finding.Finding;
+import io.afterimage.tracker.finding.FindingKind;
+import io.afterimage.tracker.finding.FindingQuery;
 import io.afterimage.tracker.finding.Findings;
 import io.afterimage.tracker.ownership.Rulebook;
 import java.time.Clock;
@@ -144,13 +147,20 @@ public final class AlertDispatcher implements AutoCloseable {
   }
 
   public Silence silence(SilenceRequest request, String by) {
-    request.matchers().requireNamesIn(rulebook.ownership(), sites);
+    requireKnownNames(request.matchers());
     return changeSilences(transaction -> SilenceTable.add(transaction, request, by));
   }
 
   public SilencePreview previewSilence(SilenceMatchers matchers) {
-    matchers.requireNamesIn(rulebook.ownership(), sites);
+    requireKnownNames(matchers);
     return SilencePreview.of(matchers, state, findings, clock.instant());
+  }
+
+  private void requireKnownNames(SilenceMatchers matchers) {
+    FindingQuery ofWriters =
+        FindingQuery.active(FindingKind.UNREGISTERED_WRITER, FindingKind.UNOWNED_TABLE);
+    List<Finding> recent = state.read(sql -> findings.list(sql, ofWriters, 1000, null)).items();
+    matchers.requireNamesIn(rulebook.ownership(), sites, recent);
   }
 
   public Silence changeSilence(String id, SilenceChange change, String by) {

@@ -4,15 +4,18 @@ import static io.afterimage.core.Rejection.invalid;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
 import io.afterimage.rules.NamePattern;
 import io.afterimage.rules.Ownership;
-import io.afterimage.rules.Service;
 import io.afterimage.tracker.finding.Finding;
 import io.afterimage.tracker.finding.FindingKind;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which findings a {@link Silence} is about: those that fit every part that is given. */
@@ -63,11 +66,12 @@ public record SilenceMatchers(
    * Refuses a silence that would be in force and match no finding.
    *
    * @param sites the names of the sources and stores
+   * @param recent open findings, which show the names that logins go by
    */
-  void requireNamesIn(Ownership ownership, Set<String> sites) {
+  void requireNamesIn(Ownership ownership, Set<String> sites, List<Finding> recent) {
     Set<String> services = ownership.services().keySet();
     if (writer != null && !services.contains(writer)) {
-      requireUnlistedLogin(writer, ownership);
+      requireNoLoginOfAnother(writer, ownership, recent);
     }
     if (owner != null && !services.contains(owner)) {
       throw invalid("No service has that name. Give an owner as the ownership file spells it.");
@@ -79,12 +83,24 @@ public record SilenceMatchers(
     }
   }
 
-  private static void requireUnlistedLogin(String writer, Ownership ownership) {
-    List<String> services = Lists.transform(ownership.servicesOf(writer, List.of()), Service::name);
-    if (!services.isEmpty()) {
+  private static void requireNoLoginOfAnother(
+      String writer, Ownership ownership, List<Finding> recent) {
+    Multimap<String, String> loginsByName = LinkedHashMultimap.create();
+    ownership.services().forEach((name, service) -> loginsByName.putAll(name, service.logins()));
+    ownership.servicesOf(writer, List.of()).forEach(one -> loginsByName.put(one.name(), writer));
+    for (Finding finding : recent) {
+      if (finding.writer() != null) {
+        loginsByName.putAll(finding.writer(), finding.logins());
+      }
+    }
+    Predicate<String> fits = new NamePattern(writer)::matchesInCase;
+    Set<String> meant = Multimaps.filterValues(loginsByName, fits::test).keySet();
+    if (!meant.isEmpty()
+        && Sets.union(ownership.services().keySet(), loginsByName.keySet()).stream()
+            .noneMatch(fits)) {
       throw invalid(
-          "That writer is a login. Findings name its service, so give "
-              + String.join(" or ", services)
+          "That writer is a login, which findings show under another name, so give "
+              + String.join(" or ", meant)
               + ".");
     }
   }

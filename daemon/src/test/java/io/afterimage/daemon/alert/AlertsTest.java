@@ -179,6 +179,7 @@ class AlertsTest {
   @ParameterizedTest
   @CsvSource({
     ", content_app, , give content.",
+    ", content_*, , give content.",
     ", , content_app, No service has that name",
     "users, , , source.schema.table",
     "shop.posts, , , source.schema.table",
@@ -190,6 +191,18 @@ class AlertsTest {
     var request = new SilenceRequest(null, table, writer, owner, "Known", null, "7d");
 
     assertThatThrownBy(() -> fixture.alerts.silence(request, "ops")).hasMessageContaining(advice);
+  }
+
+  @Test
+  void aSilenceOnALoginThatGoesByItsRoleOrFamilyIsRefused() {
+    fixture.report(fixture.rogueWrite("shop.content.posts", "billing"));
+
+    assertThatThrownBy(
+            () ->
+                fixture.alerts.silence(
+                    new SilenceRequest(null, null, "billing_app", null, "Known", null, "7d"),
+                    "ops"))
+        .hasMessageContaining("give billing.");
   }
 
   @Test
