@@ -8,6 +8,8 @@ import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.Login;
 import io.afterimage.testservers.MovableClock;
 import io.afterimage.testservers.TestDatabase;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -30,7 +32,7 @@ class SteadyStateTest {
   private int minute;
 
   @Test
-  void theStateAndTheOpenFindingsStayFlat() {
+  void theHeapTheStateAndTheOpenFindingsStayFlat() {
     shop.deployment.keepStateInNewDatabase();
     shop.declare(
         "settle: 0s",
@@ -44,14 +46,27 @@ class SteadyStateTest {
     shop.deployment.awaitReady();
 
     Map<String, Long> first = bytesAfterAnHour();
+    long heap = liveHeap();
 
     Map<String, Long> second = bytesAfterAnHour();
 
+    assertThat(liveHeap() - heap).as("growth of the heap").isLessThan(4 << 20);
     second.forEach(
         (table, bytes) -> {
           long allowed = RECORDS.contains(table) ? MINUTES * 4000 : 2000;
           assertThat(bytes - first.get(table)).as("growth of %s", table).isLessThan(allowed);
         });
+  }
+
+  /** The least of several looks, since the daemon's jobs go on meanwhile. */
+  private static long liveHeap() {
+    MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+    long least = Long.MAX_VALUE;
+    for (int look = 0; look < 8; look++) {
+      memory.gc();
+      least = Math.min(least, memory.getHeapMemoryUsage().getUsed());
+    }
+    return least;
   }
 
   private Map<String, Long> bytesAfterAnHour() {

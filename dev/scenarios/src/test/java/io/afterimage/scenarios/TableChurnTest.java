@@ -121,6 +121,32 @@ class TableChurnTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   @Tag("long")
+  void aRebuiltTableLeavesNoFindingOpen(Engine engine) {
+    try (ShopDeployment shop = new ShopDeployment(engine, 1)) {
+      shop.database.execute(
+          "CREATE TABLE tags (id int PRIMARY KEY)", "INSERT INTO tags VALUES (901)");
+      start(shop);
+      shop.database.execute(
+          "CREATE TABLE rebuilt (id int PRIMARY KEY, added text)",
+          "INSERT INTO rebuilt (id) SELECT id FROM tags",
+          "DROP TABLE tags",
+          "ALTER TABLE rebuilt RENAME TO tags");
+      shop.deployment.catchUp();
+      String rebuilt = "table=" + shop.source.table("rebuilt");
+      assertThat(shop.api().findings(rebuilt)).isNotEmpty();
+
+      whileTimePasses(
+          Duration.ofSeconds(20),
+          () -> {
+            assertThat(shop.api().findings(rebuilt, "state=open")).isEmpty();
+            assertThat(shop.api().findings("kind=coverage_gap", "state=open")).isEmpty();
+          });
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  @Tag("long")
   void aPersonIsFollowedWhenHerRowsMoveToAnotherTable(Engine engine) {
     try (ShopDeployment shop = new ShopDeployment(engine, 3)) {
       shop.database.execute(

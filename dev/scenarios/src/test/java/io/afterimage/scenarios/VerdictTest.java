@@ -136,6 +136,11 @@ class VerdictTest {
         .filteredOn(moment -> moment.path("event").asText().equals("written_back"))
         .extracting(moment -> moment.path("by").asText())
         .containsExactly(shop.database.server().admin().name());
+    shop.database.execute("DELETE FROM notes WHERE id = 6");
+    assertThat(shop.await(6, "verdict", "clean").path("timeline"))
+        .filteredOn(moment -> moment.path("event").asText().equals("written_back"))
+        .extracting(moment -> moment.path("by").asText())
+        .containsExactly(shop.database.server().admin().name());
 
     shop.deployment.stop();
     Eventually.eventually()

@@ -1,6 +1,7 @@
 package io.afterimage.tracker.mysql;
 
 import static io.afterimage.tracker.mysql.WatchedMySql.run;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.rules.Operation;
@@ -9,6 +10,8 @@ import io.afterimage.testservers.TestDatabase;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Evidence;
 import io.afterimage.tracker.change.Position;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -169,6 +172,9 @@ class BinlogTest extends OnMySql {
   @ParameterizedTest
   @ValueSource(strings = {"NO_BACKSLASH_ESCAPES", "NO_BACKSLASH_ESCAPES,ANSI_QUOTES"})
   void aBackslashIsPlainTextWhereTheSqlModeSaysSo(String mode) throws SQLException {
+    PrintStream err = System.err;
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(printed, true, UTF_8));
     try (WatchedMySql db = watch(ITEMS).watching();
         Connection admin = db.database.connect()) {
       run(
@@ -181,7 +187,12 @@ class BinlogTest extends OnMySql {
           .containsExactly(
               "insert disks {a\\b=1, path=C:\\temp}", "insert disks {a\\b=2, path=D:\\}");
       assertThat(db.gaps()).isEmpty();
+    } finally {
+      System.setErr(err);
     }
+    assertThat(printed.toString(UTF_8))
+        .as("a parser's own line")
+        .doesNotContainPattern("line \\d+:\\d+");
   }
 
   @Test
