@@ -23,9 +23,14 @@ import java.util.function.Predicate;
 
 /** Pages when people may have left a subject's table and nothing says who they were. */
 public final class MissedDeletionReporter {
-  /** The gaps that take deletes with them for good, beside those that lose a stretch of log. */
+  /** The gaps that take a table's deletes with them for good. */
   private static final Set<String> LOSSES =
-      Set.of("source_renamed", "table_replaced", "table_removed");
+      Set.of(
+          "table_replaced",
+          "table_removed",
+          "statement_format",
+          "unreadable_rows",
+          "unchecked_write");
 
   private static final String FIX =
       "Open or import an erasure for each person who left, then resolve this finding.";
@@ -96,11 +101,18 @@ public final class MissedDeletionReporter {
             table == null
                 ? renamed || SubjectDeclarations.mayBeIn(subject.table(), gap.source())
                 : subject.table().matches(table);
-    if ((gap.severity() == Severity.CRITICAL || LOSSES.contains(gap.cause()))
-        && rulebook.ownership().subjects().values().stream().anyMatch(touched)) {
+    boolean lost =
+        renamed
+            || gap.severity() == Severity.CRITICAL
+            || (table != null && LOSSES.contains(gap.cause()));
+    if (lost && rulebook.ownership().subjects().values().stream().anyMatch(touched)) {
+      // Other people leave in each lost stretch of the log, and its own finding tells it apart.
+      String about = gap.severity() == Severity.CRITICAL ? gap.finding() : gap.cause();
       findings.report(
           transaction,
-          page(table == null ? gap.source() : table, gap.cause())
+          page(table == null ? gap.source() : table, about)
+              .at(gap.from())
+              .at(transaction.now())
               .says(
                   gap.detail() + " Whoever left meanwhile has no erasure.",
                   renamed ? gap.fix() : FIX));

@@ -119,11 +119,7 @@ class LargeValuesTest {
           .execute(
               "INSERT INTO files VALUES (1, convert_to(repeat(repeat(' ', 1048576), 513), 'UTF8'))");
 
-      eventually()
-          .until(
-              () ->
-                  deployment.api().findings("kind=coverage_gap").stream()
-                      .anyMatch(gap -> "main".equals(gap.table())));
+      awaitPage(deployment, "Writes to source main were missed");
       // A mark that falls within a stretch that is passed over would never be seen.
       eventually()
           .until(
@@ -157,6 +153,7 @@ class LargeValuesTest {
 
       eventually().until(() -> BulkRows.counted(deployment, source, "users") == 2);
       assertThat(deployment.api().sources().get(0).gaps().toString()).contains("unreadable_write");
+      awaitPage(deployment, "has no erasure");
     }
   }
 
@@ -217,6 +214,13 @@ class LargeValuesTest {
     deployment.setup();
     deployment.launchProcess(ChildJvm.runOptions());
     deployment.awaitReady();
+  }
+
+  private static void awaitPage(Deployment deployment, String words) {
+    eventually()
+        .until(
+            () ->
+                deployment.api().items("findings", "severity=critical").toString().contains(words));
   }
 
   private static void awaitFinding(Deployment deployment, String kind, String table, long count) {

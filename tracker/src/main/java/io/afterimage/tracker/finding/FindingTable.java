@@ -122,6 +122,21 @@ final class FindingTable {
         before);
   }
 
+  static boolean hasEnded(Handle sql, String id) {
+    String query = "SELECT id FROM ended_finding WHERE id = ?";
+    return sql.select(query, id).mapTo(String.class).findOne().isPresent();
+  }
+
+  static void markEnded(Handle sql, String id) {
+    if (!hasEnded(sql, id)) {
+      sql.execute("INSERT INTO ended_finding (id) VALUES (?)", id);
+    }
+  }
+
+  static void unmarkEnded(Handle sql, String id) {
+    sql.execute("DELETE FROM ended_finding WHERE id = ?", id);
+  }
+
   /** Changes only what is shown, so that it does not count as seen again. */
   static void reword(Handle sql, Finding finding) {
     sql.execute("UPDATE finding SET content = ? WHERE id = ?", Json.write(finding), finding.id());

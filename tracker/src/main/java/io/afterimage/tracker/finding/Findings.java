@@ -88,8 +88,8 @@ public final class Findings {
   }
 
   /**
-   * Adds a test for dismissed findings whose cause is known to have ended. Nothing would resolve
-   * those, so they must not open again.
+   * Adds a test for dismissed findings whose cause has ended with no call of {@link #resolve}.
+   * Nothing would resolve those, so they must not open again.
    */
   public void addEndedCause(BiPredicate<Handle, Finding> test) {
     endedCauses.add(test);
@@ -97,7 +97,8 @@ public final class Findings {
 
   private boolean endedWhileDismissed(Handle sql, Finding finding) {
     return finding.state() == FindingState.DISMISSED
-        && endedCauses.stream().anyMatch(cause -> cause.test(sql, finding));
+        && (FindingTable.hasEnded(sql, finding.id())
+            || endedCauses.stream().anyMatch(cause -> cause.test(sql, finding)));
   }
 
   /** Stores what {@link Finding#withOwner} has made of a finding. */
@@ -111,14 +112,23 @@ public final class Findings {
     Stored stored = FindingTable.get(transaction.sql(), sighting.id()).orElse(null);
     String owner = owners.ownerOf(sighting.table()).orElse(null);
     Finding earlier = stored == null ? null : stored.finding();
+    if (earlier != null && earlier.state() == FindingState.DISMISSED) {
+      FindingTable.unmarkEnded(transaction.sql(), earlier.id());
+    }
     return save(transaction, stored, sighting.addedTo(earlier, owner, transaction.now()));
   }
 
-  /** Ends a finding whose cause is gone. Does nothing unless it is open or acknowledged. */
+  /**
+   * Ends a finding whose cause is gone. One that is dismissed stays so, but does not open again
+   * until it has been reported again.
+   */
   public void resolve(Transaction transaction, String id, String reason) {
-    FindingTable.get(transaction.sql(), id)
-        .filter(stored -> stored.finding().state().isActive())
-        .ifPresent(stored -> resolve(transaction, stored, reason));
+    Stored stored = FindingTable.get(transaction.sql(), id).orElse(null);
+    if (stored != null && stored.finding().state().isActive()) {
+      resolve(transaction, stored, reason);
+    } else if (stored != null && stored.finding().state() == FindingState.DISMISSED) {
+      FindingTable.markEnded(transaction.sql(), id);
+    }
   }
 
   /** The same where the end is only inferred, and so does not hold for a cause that lasts. */
@@ -161,12 +171,15 @@ public final class Findings {
     }
     if (state == FindingState.RESOLVED && lasts(transaction.sql(), stored.finding())) {
       throw Rejection.conflict(
-          "Writes are still going unseen. The finding resolves by itself once they are seen again; until then, acknowledge or dismiss it.");
+          "Writes are still going unseen. The finding resolves by itself once they are seen again; until then, acknowledge it.");
     }
     if (state == FindingState.ACKNOWLEDGED && !stored.finding().state().isActive()) {
       throw Rejection.conflict(
           "The finding is %s, and only an open one can be acknowledged."
               .formatted(Json.word(stored.finding().state())));
+    }
+    if (state == FindingState.DISMISSED && stored.finding().state() == FindingState.RESOLVED) {
+      FindingTable.markEnded(transaction.sql(), id);
     }
     Decision decision = new Decision(by, reason, transaction.now(), until);
     return state == FindingState.OPEN
@@ -301,6 +314,9 @@ public final class Findings {
       outbox.add(transaction, announced ? Outbox.Type.ACKNOWLEDGED : Outbox.Type.RESOLVED, finding);
     }
     FindingTable.save(transaction, finding, announced, stored == null);
+    if (moved && before != null && before.state() == FindingState.DISMISSED) {
+      FindingTable.unmarkEnded(transaction.sql(), finding.id());
+    }
     if (moved) {
       listeners.forEach(listener -> listener.onStateChange(transaction, finding));
     }

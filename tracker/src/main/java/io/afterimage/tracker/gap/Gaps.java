@@ -5,6 +5,7 @@ import static java.time.temporal.ChronoUnit.SECONDS;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.core.Json;
 import io.afterimage.core.state.Transaction;
 import io.afterimage.tracker.change.Position;
@@ -63,15 +64,49 @@ public final class Gaps {
       GapCause cause,
       LogPoint from,
       @Nullable Position to) {
-    Gap gap = report(transaction, source, cause, from, "missed ");
-    Instant since = transaction.now().minus(JOINED_WITHIN);
-    String condition = "source = ? AND ended_at >= ? AND finding = ?";
-    List<Stored> recent = read(transaction.sql(), condition, source, since, gap.finding());
-    if (recent.isEmpty()) {
+    Stored recent =
+        recentlyEnded(transaction, source, cause).stream()
+            .filter(
+                stored ->
+                    stored
+                        .gap()
+                        .finding()
+                        .equals(missedFinding(source, cause, stored.gap().from())))
+            .findFirst()
+            .orElse(null);
+    if (recent == null) {
+      Gap gap = report(transaction, source, cause, from, missed(cause, from.time()));
       insert(transaction, gap.ended(transaction.now(), to));
     } else {
-      end(transaction, recent.get(0), to);
+      LogPoint start = new LogPoint(recent.gap().from(), recent.gap().fromPosition());
+      report(transaction, source, cause, start, missed(cause, start.time()));
+      end(transaction, recent, to);
     }
+  }
+
+  /** Scratch tables leave thousands of lesser gaps, so those are looked up by their finding. */
+  private static List<Stored> recentlyEnded(
+      Transaction transaction, String source, GapCause cause) {
+    Instant since = transaction.now().minus(JOINED_WITHIN);
+    String recent = "source = ? AND ended_at >= ?";
+    return cause.severity() == Severity.CRITICAL
+        ? read(transaction.sql(), recent, source, since)
+        : read(
+            transaction.sql(),
+            recent + " AND finding = ?",
+            source,
+            since,
+            missedFinding(source, cause, since));
+  }
+
+  private static String missedFinding(String source, GapCause cause, Instant from) {
+    return Sighting.idOf(FindingKind.COVERAGE_GAP, placeOf(source, cause), missed(cause, from));
+  }
+
+  /** Each lost stretch of the log pages by itself, whatever was decided about the one before. */
+  private static String missed(GapCause cause, Instant from) {
+    String span = cause.severity() == Severity.CRITICAL ? " " + from.getEpochSecond() : "";
+    return "missed " + cause.cause() + span;
   }
 
   /**
@@ -92,7 +127,7 @@ public final class Gaps {
     for (GapCause cause : causes) {
       String id = lastingFinding(placeOf(source, cause), cause.cause());
       if (listed.add(id) && open.remove(id) == null) {
-        insert(transaction, report(transaction, source, cause, since, ""));
+        insert(transaction, report(transaction, source, cause, since, cause.cause()));
       }
     }
     for (Stored over : open.values()) {
@@ -162,10 +197,11 @@ public final class Gaps {
     return Sighting.idOf(FindingKind.COVERAGE_GAP, place, cause);
   }
 
+  @CanIgnoreReturnValue
   private Gap report(
-      Transaction transaction, String source, GapCause gap, LogPoint from, String idPrefix) {
+      Transaction transaction, String source, GapCause gap, LogPoint from, String about) {
     Sighting sighting =
-        new Sighting(FindingKind.COVERAGE_GAP, placeOf(source, gap), idPrefix + gap.cause())
+        new Sighting(FindingKind.COVERAGE_GAP, placeOf(source, gap), about)
             .severity(gap.severity())
             .says(gap.detail(), gap.fix());
     if (gap.severity() == Severity.CRITICAL) {

@@ -54,7 +54,13 @@ enum WalGap {
 
   private Severity severity() {
     return switch (this) {
-      case SLOT_LOST, SLOT_INVALIDATED, PUBLICATION_REPLACED, FAILOVER, RESTORED, SLOT_MOVED ->
+      case SLOT_LOST,
+          SLOT_INVALIDATED,
+          PUBLICATION_REPLACED,
+          FAILOVER,
+          RESTORED,
+          SLOT_MOVED,
+          UNREADABLE_WRITE ->
           Severity.CRITICAL;
       case STARTED_LATE -> Severity.INFO;
       default -> Severity.WARNING;

@@ -153,6 +153,43 @@ class FindingsTest {
   }
 
   @Test
+  void whatEndedWhileItWasDismissedOpensOnlyIfItHappenedAgain() {
+    report(rogue());
+    decide(FindingState.DISMISSED, null);
+    store.update(transaction -> findings.resolve(transaction, rogue().id(), "Over."));
+    assertThat(report(rogue()).state()).isEqualTo(FindingState.DISMISSED);
+    decide(FindingState.OPEN, null);
+    assertThat(events()).containsExactly(OPENED, RESOLVED, OPENED);
+
+    decide(FindingState.DISMISSED, null);
+    store.update(transaction -> findings.resolve(transaction, rogue().id(), "Over."));
+    decide(FindingState.OPEN, null);
+    decide(FindingState.DISMISSED, null);
+    decide(FindingState.OPEN, null);
+    assertThat(events()).containsExactly(RESOLVED);
+    assertThat(store.<List<Finding>>read(sql -> findings.all(sql, FindingQuery.active())))
+        .isEmpty();
+  }
+
+  @Test
+  void eachLostStretchOfTheLogPagesWithItsOwnSpan() {
+    Gaps gaps = new Gaps(findings);
+    GapCause lost = new GapCause("slot_lost", null, "Gone.", "Find out why.", Severity.CRITICAL);
+    for (int minutes : List.of(0, 5, 60)) {
+      Gaps.LogPoint from = new Gaps.LogPoint(clock.instant().plusSeconds(minutes * 60L), null);
+      clock.advance(Duration.ofMinutes(minutes + 1));
+      store.update(transaction -> gaps.recordMissed(transaction, "shop", lost, from, null));
+    }
+
+    assertThat(events()).containsExactly(OPENED, OPENED);
+    assertThat(store.<List<Finding>>read(sql -> findings.all(sql, FindingQuery.active())))
+        .map(Finding::summary)
+        .containsExactly(
+            "Writes to source shop were missed, from about 2027-03-01T11:07:00Z to 2027-03-01T11:08:00Z. Gone.",
+            "Writes to source shop were missed, from about 2027-03-01T10:00:00Z to 2027-03-01T10:07:00Z. Gone.");
+  }
+
+  @Test
   void aGapThatLastsIsResolvedNeitherByHandNorByADismissalRunningOut() {
     Gaps gaps = new Gaps(findings);
     findings.addLastingCause(gaps::isOngoing);
@@ -257,7 +294,8 @@ class FindingsTest {
             transaction ->
                 findings.decide(
                     transaction, rogue().id(), state, "platform", "looked at it", until));
-    assertThat(decided.decision().by()).isEqualTo("platform");
+    assertThat(decided.decision().by())
+        .isEqualTo(decided.state() == state ? "platform" : Findings.AFTERIMAGE);
   }
 
   private List<Outbox.Type> events() {

@@ -79,7 +79,7 @@ public enum BinlogGap {
 
   private Severity severity() {
     return switch (this) {
-      case BINLOG_PURGED, BINLOG_RESET, SERVER_CHANGED -> Severity.CRITICAL;
+      case BINLOG_PURGED, BINLOG_RESET, SERVER_CHANGED, UNREADABLE_WRITE -> Severity.CRITICAL;
       case UNREADABLE_DDL, ROWS_SWAPPED_IN -> Severity.INFO;
       default -> Severity.WARNING;
     };
