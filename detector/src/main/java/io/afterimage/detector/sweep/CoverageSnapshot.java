@@ -27,7 +27,8 @@ import java.util.stream.Stream;
  * Which sweep has read what, and which gaps are open, at one moment. Sweeps are numbered, and an
  * erasure needs one with at least its own number to have read every site: each source and store.
  *
- * @param ongoingGaps a sentence for each gap that has not ended, and each paused source
+ * @param ongoingGaps a sentence for each of the newest gaps that have not ended, and each paused
+ *     source
  */
 public record CoverageSnapshot(
     SortedMap<String, SiteProgress> sites, Requirements marks, List<String> ongoingGaps) {

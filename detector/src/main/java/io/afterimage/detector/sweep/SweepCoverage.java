@@ -12,13 +12,12 @@ import io.afterimage.detector.sweep.CoverageSnapshot.SiteProgress;
 import io.afterimage.tracker.gap.Gap;
 import io.afterimage.tracker.gap.Gaps;
 import io.afterimage.tracker.stream.SourcePauses;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntSupplier;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +28,9 @@ public final class SweepCoverage {
   private static final Channel<String> SWEPT = new Channel<>("swept", String.class);
 
   private static final String PAUSED = "It was paused.";
+
+  /** They are read anew for each gap that opens, and thousands can open in one transaction. */
+  private static final int MOST_NAMED_GAPS = 20;
 
   private record UncommittedCoverage(Transaction transaction, CoverageSnapshot coverage) {}
 
@@ -136,11 +138,14 @@ public final class SweepCoverage {
   }
 
   private List<String> ongoingGaps(Handle sql) {
-    return Stream.concat(
-            gaps.since(sql, Instant.parse("9999-01-01T00:00:00Z")).stream()
-                .map(gap -> gap.detail() + " " + gap.fix()),
-            SourcePauses.stored(sql).stream().map(SourcePauses::describe))
-        .toList();
+    List<String> sentences = new ArrayList<>();
+    gaps.ongoing(sql, MOST_NAMED_GAPS + 1)
+        .forEach(gap -> sentences.add(gap.detail() + " " + gap.fix()));
+    if (sentences.size() > MOST_NAMED_GAPS) {
+      sentences.set(MOST_NAMED_GAPS, "More gaps are open. See: afterimage findings");
+    }
+    SourcePauses.stored(sql).forEach(source -> sentences.add(SourcePauses.describe(source)));
+    return List.copyOf(sentences);
   }
 
   private static String settingOf(String site) {

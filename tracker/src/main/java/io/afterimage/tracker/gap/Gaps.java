@@ -171,6 +171,14 @@ public final class Gaps {
         .toList();
   }
 
+  /** The newest of the ongoing gaps of all sources. */
+  public List<Gap> ongoing(Handle sql, int limit) {
+    return sql.select(
+            "SELECT content FROM gap WHERE ended_at IS NULL ORDER BY seq DESC LIMIT ?", limit)
+        .map(row -> Json.read(row.getColumn(1, String.class), Gap.class))
+        .list();
+  }
+
   /** By source, the ongoing gaps and then the latest others, worded for people to read. */
   public ListMultimap<String, Gap> latest(Handle sql, int limit) {
     String query =

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A schema that the server has just enough locks to drop, and too few once it is enrolled. */
 @Tag("long")
 class LargeSchemaTest extends DbaCases {
-  private static final int MANY = 550;
+  private static final int MANY = 590;
   private static final String ACCEPT = "SET afterimage.large_drops = on";
   private static final String ENROLLED =
       "SELECT count(*) FROM pg_publication_tables WHERE schemaname = 'bulk'";
