@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param grace the undo window
  * @param settle the time that clean-up jobs get before verification
  * @param copies known copy columns, by identifier name
+ * @param unsureCopies those of the copy columns in which a name may be a namesake's
  * @param storeKeys Redis key patterns or document fields, by store name
  * @param ignore full column names that never match
  * @param notKeys full names of columns and fields that hold no key, and are searched for all else
@@ -34,6 +35,7 @@ public record Subject(
     Duration watchFor,
     List<Reference> references,
     Map<String, List<ColumnName>> copies,
+    List<ColumnName> unsureCopies,
     Map<String, List<String>> storeKeys,
     List<NamePattern> ignore,
     List<NamePattern> notKeys,
@@ -41,7 +43,7 @@ public record Subject(
   public static final Duration DEFAULT_SETTLE = Duration.ofMinutes(5);
   public static final Duration DEFAULT_WATCH = Duration.ofDays(3650);
 
-  public Subject withCopies(Map<String, List<ColumnName>> others) {
+  public Subject withCopies(Map<String, List<ColumnName>> others, List<ColumnName> unsure) {
     return new Subject(
         name,
         table,
@@ -57,6 +59,7 @@ public record Subject(
         watchFor,
         references,
         others,
+        unsure,
         storeKeys,
         ignore,
         notKeys,

@@ -48,6 +48,7 @@ final class SubjectsSection {
             entry.get("watch_for").duration().orElse(Subject.DEFAULT_WATCH),
             references,
             copies(entry.get("copies"), identifierNames(entry)),
+            unsureCopies(entry.get("copies")),
             entry.get("store_keys").byName(this::storeKeys),
             entry.get("ignore").listWithRepeats(this::ignored),
             entry.get("ignore").listWithRepeats(this::notKey),
@@ -102,7 +103,7 @@ final class SubjectsSection {
     if (columns.contains("")) {
       return entry.refuse("+ joins two columns, as in first_name+last_name");
     }
-    boolean sure = !entry.isMapping() || entry.get("sure").bool().orElse(true);
+    boolean sure = isSure(entry);
     return (entry.isMapping() ? entry.get("kind") : entry)
         .required()
         .choice(IdentifierKind.class)
@@ -127,8 +128,29 @@ final class SubjectsSection {
     return mapping.byName(
         entry ->
             identifiers.contains(entry.key())
-                ? Optional.of(entry.required().listWithRepeats(names::column))
+                ? Optional.of(entry.required().listWithRepeats(this::copy))
                 : entry.unknown("identifier", entry.key(), identifiers));
+  }
+
+  private Optional<ColumnName> copy(YamlValue item) {
+    return names.column(item.isMapping() ? item.get("column").required() : item);
+  }
+
+  private List<ColumnName> unsureCopies(YamlValue mapping) {
+    return mapping
+        .byName(
+            entry ->
+                Optional.of(
+                    entry.listWithRepeats(item -> isSure(item) ? Optional.empty() : copy(item))))
+        .values()
+        .stream()
+        .flatMap(List::stream)
+        .distinct()
+        .toList();
+  }
+
+  private static boolean isSure(YamlValue value) {
+    return !value.isMapping() || value.get("sure").bool().orElse(true);
   }
 
   private Optional<List<String>> storeKeys(YamlValue entry) {

@@ -193,6 +193,25 @@ class OwnershipFileTest {
   }
 
   @Test
+  void readsCopiesThatMayHoldNamesakes() {
+    String file =
+        """
+        subjects:
+          user:
+            table: a.b.users
+            key: id
+            identifiers: {name: name}
+            copies: {name: [a.b.t.c, {column: a.b.t.d}, {column: a.b.t.e, sure: false}]}
+        """;
+    Subject user = read(file).ownership().subjects().values().iterator().next();
+
+    assertThat(user.copies()).hasToString("{name=[a.b.t.c, a.b.t.d, a.b.t.e]}");
+    assertThat(user.unsureCopies()).hasToString("[a.b.t.e]");
+    assertThat(problems(file.replace("a.b.t.e", "e"))).hasSize(1);
+    assertThat(problems(file.replace("false", "maybe"))).hasSize(1);
+  }
+
+  @Test
   void readsFilesAsEditorsSaveThem() {
     OwnershipFile plain = read(FULL);
     assertThat(read("\uFEFF" + FULL.replace("\n", "\r\n"))).isEqualTo(plain);

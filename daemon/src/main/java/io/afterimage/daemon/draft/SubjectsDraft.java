@@ -99,7 +99,14 @@ final class SubjectsDraft {
           && to.table() != null
           && NamePattern.canSpell(to.toString())
           && !to.column().contains(".")) {
-        text.line("- " + YamlText.text(to.toString()), "GUESS: " + edge.evidence());
+        String column = YamlText.text(to.toString());
+        if (edge.unsure()) {
+          text.line(
+              "- {column: " + column + ", sure: false}",
+              "GUESS: " + edge.evidence() + "; a name there may be a namesake's");
+        } else {
+          text.line("- " + column, "GUESS: " + edge.evidence());
+        }
       }
     }
     return text;

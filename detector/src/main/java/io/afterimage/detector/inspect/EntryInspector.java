@@ -103,7 +103,12 @@ public final class EntryInspector {
     for (EntryField field : entry.fields()) {
       ScannedField scanned =
           new ScannedField(
-              List.of(field.name()), List.of(), contentOf(field), Set.of(), ignoring(entry, field));
+              List.of(field.name()),
+              List.of(),
+              contentOf(field),
+              Set.of(),
+              Set.of(),
+              ignoring(entry, field));
       evaluator.read(
           scanned,
           evaluator.scan(scanned, field.value(), inner -> keyFields.inspect(entry, field, inner)));

@@ -328,7 +328,7 @@ final class RowMatchEvaluator {
             : hit.whole()
                 && !others
                 && origin != ValueOrigin.EITHER
-                && scanned.copyOf().contains(subject.name());
+                && scanned.isSureCopyOf(subject.name());
     Weight weight = Weight.LIKELY;
     if (claim == Claim.DOUBTFUL
         || (!hit.strong() && !hit.whole())

@@ -46,6 +46,9 @@ final class ColumnOverlap {
 
     int rareHits;
 
+    /** Hits in rows that have an e-mail address too. */
+    int hitsBesideEmail;
+
     /** How often each other column of the row held the key of the same person. */
     final Map<KeyColumn, Integer> keyColumns = new LinkedHashMap<>(0);
 

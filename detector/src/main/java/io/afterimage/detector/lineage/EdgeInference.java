@@ -7,6 +7,7 @@ import io.afterimage.detector.subject.NameHeuristics;
 import io.afterimage.rules.Identifier;
 import io.afterimage.rules.IdentifierKind;
 import io.afterimage.rules.Subject;
+import io.afterimage.rules.TableName;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -70,6 +71,25 @@ final class EdgeInference {
     return namesake && copies.hits >= MANY && copies.hits >= copies.values * coverage * MOST
         ? Optional.of(what + copies.hits + " people, in a column named after it")
         : Optional.empty();
+  }
+
+  /**
+   * Whether a name in this copy may be somebody else's. That is so if no key ties the rows to the
+   * subject, and they have people of their own: by the table's name, by their e-mail addresses, or
+   * by names that none of the subject's people has.
+   */
+  boolean mayHoldNamesakes(EdgeTarget column, Identifier identifier, Copies copies) {
+    TableName table = column.table();
+    if (identifier.kind() != IdentifierKind.NAME
+        || table == null
+        || copies.keyColumns.entrySet().stream()
+            .anyMatch(key -> key.getValue() * 2 > copies.hits && mayRefer(key.getKey().target()))) {
+      return false;
+    }
+    return NameHeuristics.mentionsPerson(table.table())
+        || copies.hitsBesideEmail * 2 > copies.hits
+        || (copies.rareValues >= MANY
+            && copies.rareHits < copies.rareValues * people.coverage() * MOST);
   }
 
   /** The evidence that the column refers to the subject, from its own name and values. */

@@ -137,6 +137,7 @@ public final class EdgeTable {
         break;
       }
       if (old == null
+          || old.unsure() != merged.unsure()
           || !old.authors().equals(merged.authors())
           || merged.lastSeen().isAfter(old.lastSeen().plus(FRESH))) {
         next.put(merged.id(), merged);
@@ -158,10 +159,16 @@ public final class EdgeTable {
         findings.report(transaction, sighting(edge));
       }
     }
-    if (changed.stream().anyMatch(edge -> !edges.containsKey(edge.id()) && widensSearch(edge))) {
+    if (changed.stream().anyMatch(edge -> isNewTo(edges, edge) && widensSearch(edge))) {
       sweepAgain.accept(transaction);
     }
     revise(transaction, new Revision(changed, List.of()));
+  }
+
+  /** Whether the edge changes how its column is searched. */
+  private static boolean isNewTo(Map<String, LineageEdge> known, LineageEdge edge) {
+    LineageEdge old = known.get(edge.id());
+    return old == null || old.unsure() != edge.unsure();
   }
 
   private void revise(Transaction transaction, Revision revision) {
@@ -175,7 +182,8 @@ public final class EdgeTable {
     revision.saved().forEach(edge -> next.put(edge.id(), edge));
     revision.forgotten().forEach(next::remove);
     edges = next;
-    if (!next.keySet().equals(before.keySet())) {
+    if (!next.keySet().equals(before.keySet())
+        || revision.saved().stream().anyMatch(edge -> isNewTo(before, edge))) {
       amendLayouts();
     }
   }
@@ -289,16 +297,19 @@ public final class EdgeTable {
   private static Subject withCopies(Subject subject, List<LineageEdge> learnt) {
     Map<String, List<ColumnName>> copies = new LinkedHashMap<>();
     subject.copies().forEach((name, columns) -> copies.put(name, new ArrayList<>(columns)));
+    List<ColumnName> unsure = new ArrayList<>(subject.unsureCopies());
     for (LineageEdge edge : learnt) {
       EdgeTarget to = edge.to();
       if (edge.identifier() != null
           && !to.isAmong(subject.copies().getOrDefault(edge.identifier(), List.of()))
           && to.table() != null) {
-        copies
-            .computeIfAbsent(edge.identifier(), unused -> new ArrayList<>())
-            .add(new ColumnName(new NamePattern(to.place()), to.column()));
+        ColumnName column = new ColumnName(new NamePattern(to.place()), to.column());
+        copies.computeIfAbsent(edge.identifier(), unused -> new ArrayList<>()).add(column);
+        if (edge.unsure() && !edge.isDeclaredBy(subject)) {
+          unsure.add(column);
+        }
       }
     }
-    return subject.withCopies(copies);
+    return subject.withCopies(copies, unsure);
   }
 }

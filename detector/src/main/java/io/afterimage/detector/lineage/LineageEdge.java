@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param from the full name of the subject's column
  * @param identifier the name of the identifier that it copies; null if it holds the key
  * @param evidence why that is believed, as a phrase with no row value in it
+ * @param unsure whether the copy was ever seen to be one in which a name may be a namesake's
  * @param authors who was seen to write such values; empty if only a sample showed them
  */
 public record LineageEdge(
@@ -33,6 +34,7 @@ public record LineageEdge(
     @Nullable String identifier,
     EdgeTarget to,
     String evidence,
+    boolean unsure,
     List<StoredOrigin> authors,
     Instant firstSeen,
     Instant lastSeen) {
@@ -56,6 +58,7 @@ public record LineageEdge(
         identifier,
         to,
         later.evidence,
+        unsure || later.unsure,
         Stream.concat(authors.stream(), later.authors.stream())
             .distinct()
             .limit(MOST_AUTHORS)

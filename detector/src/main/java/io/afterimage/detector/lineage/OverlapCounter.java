@@ -128,6 +128,7 @@ final class OverlapCounter {
             fingerprints[i]);
       }
     }
+    boolean hasEmail = cells.stream().anyMatch(cell -> looksLike(IdentifierKind.EMAIL, cell));
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
       if (cell.counts() && !isOwn(cell) && !CellValues.namesNobody(subject, cell.value())) {
@@ -138,7 +139,7 @@ final class OverlapCounter {
         }
         if (fresh || sample.author() != null) {
           for (Identifier identifier : subject.identifiers()) {
-            countCopy(overlap, identifier, cell, present, fresh, sample.author());
+            countCopy(overlap, identifier, cell, present, hasEmail, fresh, sample.author());
           }
         }
       }
@@ -177,6 +178,7 @@ final class OverlapCounter {
       Identifier identifier,
       Cell cell,
       Map<KeyColumn, Long> present,
+      boolean hasEmail,
       boolean fresh,
       @Nullable StoredOrigin author) {
     if (!looksLike(identifier.kind(), cell)) {
@@ -198,6 +200,7 @@ final class OverlapCounter {
     if (hits.length > 0) {
       copies.hits++;
       copies.rareHits += rare;
+      copies.hitsBesideEmail += hasEmail ? 1 : 0;
       present.forEach(
           (keyColumn, person) -> {
             boolean itself = keyColumn.target().equals(cell.target()) && cell.role() != Role.NESTED;
@@ -221,13 +224,21 @@ final class OverlapCounter {
     Keys keys = touch.overlap().keys;
     inference
         .reference(column, touch.label(), keys)
-        .ifPresent(evidence -> add(null, column, evidence, keys.authors, touch.time()));
+        .ifPresent(evidence -> add(null, column, evidence, false, keys.authors, touch.time()));
     for (Map.Entry<Identifier, Copies> entry : touch.overlap().copies().entrySet()) {
       String name = entry.getKey().name();
       Copies copies = entry.getValue();
       inference
           .copy(touch.label(), entry.getKey(), copies)
-          .ifPresent(evidence -> add(name, column, evidence, copies.authors, touch.time()));
+          .ifPresent(
+              evidence ->
+                  add(
+                      name,
+                      column,
+                      evidence,
+                      inference.mayHoldNamesakes(column, entry.getKey(), copies),
+                      copies.authors,
+                      touch.time()));
       KeyColumn beside = inference.keyColumn(copies).orElse(null);
       if (beside != null && beside.role() != Role.NESTED && inference.mayRefer(beside.target())) {
         ColumnOverlap other = overlaps.getIfPresent(beside.target());
@@ -242,6 +253,7 @@ final class OverlapCounter {
             null,
             beside.target(),
             evidence,
+            false,
             other == null ? Set.of() : other.keys.authors,
             touch.time());
       }
@@ -252,6 +264,7 @@ final class OverlapCounter {
       @Nullable String identifier,
       EdgeTarget to,
       String evidence,
+      boolean unsure,
       Set<StoredOrigin> authors,
       Instant time) {
     LineageEdge edge =
@@ -261,6 +274,7 @@ final class OverlapCounter {
             identifier,
             to,
             evidence,
+            unsure,
             List.copyOf(authors),
             time,
             time);

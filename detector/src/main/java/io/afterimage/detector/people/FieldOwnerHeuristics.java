@@ -76,7 +76,7 @@ final class FieldOwnerHeuristics {
     return NameHeuristics.qualifiersOfDetails(sample.table()).stream()
         .anyMatch(
             word ->
-                !Words.isPerson(word)
+                !NameHeuristics.isPerson(word)
                     && !peoplesNouns.contains(word)
                     && !NEUTRAL.matcher(word).matches()
                     && !isNamespace.test(word));

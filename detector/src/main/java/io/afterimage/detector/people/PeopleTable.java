@@ -163,6 +163,7 @@ final class PeopleTable {
             Subject.DEFAULT_WATCH,
             List.copyOf(references.values()),
             Map.of(),
+            List.of(),
             Map.of(),
             List.of(),
             List.of(),

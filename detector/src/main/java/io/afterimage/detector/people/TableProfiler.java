@@ -106,7 +106,7 @@ final class TableProfiler {
         .filter(
             table ->
                 table.columns().stream()
-                    .noneMatch(column -> Words.isPerson(Words.pointsAt(column.name()))))
+                    .noneMatch(column -> NameHeuristics.isPerson(Words.pointsAt(column.name()))))
         .map(this::parentsOf)
         .filter(parents -> Collections.disjoint(parents, likelier))
         .flatMap(List::stream)

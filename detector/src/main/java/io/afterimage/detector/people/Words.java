@@ -6,14 +6,10 @@ import com.google.common.collect.Lists;
 import io.afterimage.detector.subject.NameHeuristics;
 import io.afterimage.tracker.change.TableShape;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** What the names of tables and columns suggest. */
 final class Words {
-  private static final Pattern PERSON =
-      Pattern.compile(
-          "user|customer|member|account|person|people|employee|staff|patient|student|contact|subscriber|client|guest|visitor|buyer|driver");
   private static final Splitter PARTS = Splitter.on('_').omitEmptyStrings();
 
   private Words() {}
@@ -36,25 +32,21 @@ final class Words {
         .toList();
   }
 
-  static boolean isPerson(String noun) {
-    return PERSON.matcher(noun).matches();
-  }
-
   /** As {@code wp_users} is. */
   static boolean endsInPerson(TableShape table) {
-    return PERSON.matcher(Iterables.getLast(nouns(table), "")).matches();
+    return NameHeuristics.isPerson(Iterables.getLast(nouns(table), ""));
   }
 
   /** As {@code user_entity} does. */
   static boolean mentionsPerson(TableShape table) {
-    return nouns(table).stream().anyMatch(Words::isPerson);
+    return NameHeuristics.mentionsPerson(table.name().table());
   }
 
   /** What one row of a table of people is called: {@code user} for both of the above. */
   static String noun(TableShape table) {
     List<String> nouns = Lists.reverse(nouns(table));
     return nouns.stream()
-        .filter(Words::isPerson)
+        .filter(NameHeuristics::isPerson)
         .findFirst()
         .orElse(nouns.isEmpty() ? "" : nouns.get(0));
   }

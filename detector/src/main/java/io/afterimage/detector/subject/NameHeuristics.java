@@ -27,6 +27,9 @@ public final class NameHeuristics {
   private static final Pattern KEY_LIKE =
       Pattern.compile("(id|fk)_.+|(.*_)?u?ids?|.+_(key|ref|no|fk|pk|by|uuid)");
   private static final Pattern PLURAL = Pattern.compile("(?<=ss|x)es$|(?<!s)s$");
+  private static final Pattern PERSON =
+      Pattern.compile(
+          "user|customer|member|account|person|people|employee|staff|patient|student|contact|subscriber|client|guest|visitor|buyer|driver");
   private static final Splitter WORDS = Splitter.on('_').omitEmptyStrings();
 
   /** A word that is missing here costs a question, and can hide nobody. */
@@ -50,6 +53,16 @@ public final class NameHeuristics {
   /** {@code user} for {@code Users}. */
   public static String singular(String table) {
     return PLURAL.matcher(words(table).replaceFirst("ies$", "y")).replaceFirst("");
+  }
+
+  /** Whether this singular noun is a word for a person. */
+  public static boolean isPerson(String noun) {
+    return PERSON.matcher(noun).matches();
+  }
+
+  /** Whether the table is named like people, as {@code wp_users} and {@code user_entity} are. */
+  public static boolean mentionsPerson(String table) {
+    return split(table).stream().map(NameHeuristics::singular).anyMatch(NameHeuristics::isPerson);
   }
 
   /** What the column is named after: {@code sender} for {@code senderId}. */

@@ -11,6 +11,7 @@ import io.afterimage.tracker.change.TableShape;
 import io.afterimage.tracker.source.TableReader.ForeignKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
  */
 final class ReferenceIndex {
   /** A column that copies one of a subject's identifiers. */
-  record Copy(String subject, String identifier, ColumnName column) {}
+  record Copy(String subject, String identifier, ColumnName column, boolean sure) {}
 
   private final ListMultimap<String, Copy> copies =
       MultimapBuilder.treeKeys(String.CASE_INSENSITIVE_ORDER).arrayListValues(1).build();
@@ -32,11 +33,16 @@ final class ReferenceIndex {
       keys.putAll(
           subject.name(),
           foreignKeys.stream().filter(key -> subject.table().matches(key.target())).toList());
+      Set<ColumnName> unsure = Set.copyOf(subject.unsureCopies());
       subject
           .copies()
           .forEach(
               (identifier, columns) ->
-                  columns.forEach(column -> add(new Copy(subject.name(), identifier, column))));
+                  columns.forEach(
+                      column ->
+                          add(
+                              new Copy(
+                                  subject.name(), identifier, column, !unsure.contains(column)))));
     }
   }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names the columns' names
  * @param copyOf the subjects for which it is a known copy column
+ * @param unsureFor the subjects of whom it is a copy in which a name may be a namesake's
  * @param ignoredBy the subjects for which it never matches
  */
 public record ScannedField(
@@ -20,6 +21,7 @@ public record ScannedField(
     List<Integer> columns,
     Content content,
     Set<String> copyOf,
+    Set<String> unsureFor,
     Set<String> ignoredBy) {
   /** How far a match in it can be chance. */
   public enum Content {
@@ -67,6 +69,11 @@ public record ScannedField(
   /** Whether its name, or the ownership file, says that digits in it are no time. */
   public boolean holdsPhonesOf(String subject) {
     return copyOf.contains(subject) || NamedField.isPhone(names.get(0));
+  }
+
+  /** Whether a name that is its whole value needs no other sign of the subject's person. */
+  public boolean isSureCopyOf(String subject) {
+    return copyOf.contains(subject) && !unsureFor.contains(subject);
   }
 
   public boolean writtenBy(Change change) {

@@ -132,6 +132,8 @@ final class ScannedFields {
                     && !SubjectDeclarations.identifiesOthers(
                         subject.name(), subjects, table.name(), name)),
         subjectsWhere(
+            names, (subject, name) -> copiesIn(subject, name).anyMatch(copy -> !copy.sure())),
+        subjectsWhere(
             names, (subject, name) -> ignores(subject, table, name) || isOwnKey(subject, name)));
   }
 
@@ -152,8 +154,12 @@ final class ScannedFields {
   }
 
   private boolean isCopy(Subject subject, String column) {
+    return copiesIn(subject, column).findAny().isPresent();
+  }
+
+  private Stream<ReferenceIndex.Copy> copiesIn(Subject subject, String column) {
     return copies.stream()
-        .anyMatch(
+        .filter(
             copy ->
                 copy.subject().equals(subject.name())
                     && copy.column().column().equalsIgnoreCase(column));

@@ -71,6 +71,10 @@ final class MatchingRules {
             new TreeMap<>(subject.storeKeys()),
             patterns(subject.ignore()),
             millis(subject.procedure().purgeWithin()));
+    if (!subject.unsureCopies().isEmpty()) {
+      parts =
+          List.of(parts, "unsure", Lists.transform(subject.unsureCopies(), MatchingRules::column));
+    }
     return narrowed(
         subject.notKeys().isEmpty() ? parts : List.of(parts, patterns(subject.notKeys())),
         subject.where(),

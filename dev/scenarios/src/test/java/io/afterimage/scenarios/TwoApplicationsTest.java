@@ -1,5 +1,6 @@
 package io.afterimage.scenarios;
 
+import static io.afterimage.scenarios.Eventually.eventually;
 import static io.afterimage.scenarios.FoundPlaces.awaitFound;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -53,6 +54,81 @@ class TwoApplicationsTest {
       CREATE TABLE escalations AS SELECT generate_series(1, 20) AS handler;
       CREATE TABLE layouts AS SELECT n AS pane, n AS tab, n AS font FROM generate_series(1, 5) n;
       """;
+
+  private static final String ONE_SUBJECT =
+      """
+      subjects:
+        agent: {table: main.public.agents, key: id, identifiers: {email: email, full_name: name}, settle: 0s}
+      no_subject: [main.public.members]
+      """;
+
+  private static final String OWNERS_ANSWER =
+      """
+      subjects:
+        agent:
+          copies:
+            full_name: [main.public.articles.title, {column: main.public.signatures.name, sure: false}]
+      """;
+
+  /** Each table has the seventh agent's name. Only in the last two is it surely hers. */
+  private static final String NAMESAKES =
+      """
+      CREATE TABLE members AS SELECT full_name AS name FROM agents;
+      CREATE TABLE senders AS SELECT full_name AS name, replace(email, 'person7', 'other') AS email FROM agents;
+      CREATE TABLE articles AS SELECT full_name AS title FROM agents
+        UNION ALL SELECT 'Harbour Lane' || chr(96 + n) FROM generate_series(1, 10) n;
+      CREATE TABLE signatures AS SELECT full_name AS name FROM agents;
+      CREATE TABLE replies AS SELECT nullif(id, 7) AS agent_id, full_name AS name, 'desk@example.org' AS sent_from
+        FROM agents;
+      """;
+
+  @Test
+  void takesALearntNameForAPossibleCopyWhereNamesakesMayStand() {
+    try (Deployment deployment = new Deployment()) {
+      TestDatabase desk = deployment.watch("main", Engine.POSTGRESQL.shared()).database();
+      desk.execute(DESK + NAMESAKES);
+      deployment.ownership(ONE_SUBJECT);
+      deployment.setup();
+      deployment.start();
+      TestApiClient api = deployment.api();
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(deployment.cli("lineage").out())
+                      .contains("members.name", "senders.name", "articles.title", "replies.name"));
+      String draft = deployment.cli("draft").orThrow().out();
+
+      desk.execute("DELETE FROM agents WHERE id = 7");
+
+      awaitFound(
+          api,
+          "7",
+          "possible_copy members.name",
+          "possible_copy senders.name",
+          "possible_copy articles.title",
+          "residue signatures.name",
+          "residue replies.name");
+      assertThat(draft)
+          .contains(
+              "- main.public.signatures.name",
+              "- main.public.replies.name",
+              "- {column: main.public.members.name, sure: false}",
+              "- {column: main.public.senders.name, sure: false}",
+              "- {column: main.public.articles.title, sure: false}");
+
+      ObjectNode file = JsonTrees.yaml(ONE_SUBJECT);
+      JsonTrees.merge(file, JsonTrees.yaml(OWNERS_ANSWER));
+      deployment.ownership(file.toString());
+      awaitFound(
+          api,
+          "7",
+          "possible_copy members.name",
+          "possible_copy senders.name",
+          "residue articles.title",
+          "possible_copy signatures.name",
+          "residue replies.name");
+    }
+  }
 
   @Test
   void takesNeitherTheOthersPeopleNorItsKeysForTheSubjects() {
