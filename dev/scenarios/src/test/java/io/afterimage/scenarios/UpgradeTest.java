@@ -224,6 +224,7 @@ class UpgradeTest {
                 JsonTrees.json(reply.getValue().toString().replace("2047-05-30T", "2047-05-31T"));
         then.retain(
             "state", "verdict", "reasons", "found", "retained", "checked", "not_checked", "tasks");
+        rewordApproval(then.withArrayProperty("reasons"));
         ObjectNode now = (ObjectNode) get(path);
         now.withArrayProperty("checked")
             .removeIf(place -> place.asText().contains(WatchedDatabase.MARKER));
@@ -231,6 +232,18 @@ class UpgradeTest {
       }
     }
     return differences;
+  }
+
+  /** Reasons are not stored but worded at each request, and the release had no privacy role. */
+  private static void rewordApproval(ArrayNode reasons) {
+    for (int i = 0; i < reasons.size(); i++) {
+      if (reasons.get(i).asText().startsWith("The token portal made more requests")) {
+        reasons.set(
+            i,
+            "portal made more requests in a short time than erasures.approval allows, so another"
+                + " admin or privacy officer must approve this one.");
+      }
+    }
   }
 
   /** The release lists an identifier as looked for even if it is set aside. */
