@@ -34,7 +34,8 @@ final class Words {
 
   /** As {@code wp_users} is. */
   static boolean endsInPerson(TableShape table) {
-    return NameHeuristics.isPerson(Iterables.getLast(nouns(table), ""));
+    List<String> nouns = nouns(table);
+    return !nouns.isEmpty() && NameHeuristics.isPerson(Iterables.getLast(nouns));
   }
 
   /** As {@code user_entity} does. */

@@ -3,6 +3,7 @@ package io.afterimage.tracker.postgres;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.core.Problem;
 import io.afterimage.testservers.TestDatabase;
 import io.afterimage.tracker.change.Change;
 import java.io.StringReader;
@@ -48,7 +49,7 @@ class ResumeTest extends OnPostgres {
             watched.source.config(),
             (batch, transaction) -> {
               if (batch.changes().size() > 1 && batches.incrementAndGet() > 1) {
-                throw new IllegalStateException("crash");
+                throw new Problem("crash");
               }
             });
         watched.tracker().failure().get(90, TimeUnit.SECONDS);

@@ -3,6 +3,7 @@ package io.afterimage.tracker.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.afterimage.core.Problem;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.TestDatabase;
 import io.afterimage.tracker.TcpRelay;
@@ -95,7 +96,7 @@ class SlotFailoverTest extends OnPostgres {
     watched.start(
         (batch, transaction) -> {
           if (!batch.changes().isEmpty() && batches.incrementAndGet() > 1) {
-            throw new IllegalStateException("crash");
+            throw new Problem("crash");
           }
         });
     watched.tracker().failure().get(90, TimeUnit.SECONDS);
