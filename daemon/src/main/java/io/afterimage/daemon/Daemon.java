@@ -227,7 +227,7 @@ public final class Daemon implements AutoCloseable {
     ErasureViews views = handling.views();
     ErasureRoutes.add(routes, handling.requests(), views, handling.summaries(), tracker.rulebook());
     ErasureRoutes.addLookUps(routes, handling.search(), handling.previews());
-    ErasureRoutes.addSweep(routes, detector::sweepStatus, detector.sweepRequests()::byOperator);
+    ErasureRoutes.addSweep(routes, detector::sweepStatus, detector.sweepRequests());
     TaskRoutes.add(routes, handling.queue(), handling.tasks());
     ErasureControlRoutes.add(
         routes,

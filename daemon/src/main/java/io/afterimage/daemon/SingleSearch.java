@@ -47,7 +47,7 @@ public final class SingleSearch implements AutoCloseable {
     this.places = places;
     sweep =
         new SweepConfig(
-            rowsPerSecond, SweepConfig.DEFAULT.resweep(), SweepConfig.DEFAULT.resweepStores());
+            rowsPerSecond, 100, SweepConfig.DEFAULT.resweep(), SweepConfig.DEFAULT.resweepStores());
     tracker =
         Tracker.open(
             new MemoryBackend(),

@@ -50,6 +50,7 @@ import io.afterimage.detector.sweep.SubjectTableJob;
 import io.afterimage.detector.sweep.SweepConfig;
 import io.afterimage.detector.sweep.SweepCoverage;
 import io.afterimage.detector.sweep.SweepJob;
+import io.afterimage.detector.sweep.SweepPace;
 import io.afterimage.detector.sweep.SweepRecorder;
 import io.afterimage.detector.sweep.SweepRequests;
 import io.afterimage.detector.sweep.SweepStatus;
@@ -194,9 +195,24 @@ public final class Detector implements AutoCloseable {
             stores,
             requests);
 
+    var pace =
+        new SweepPace(
+            state,
+            clock,
+            config.percentOfTime(),
+            lifecycle::nextSweep,
+            () -> handling.cases().firstDeadlineAfterSweep(sweeps.current().tried()));
     sweepRequests =
         new SweepRequests(
-            state, keyring, index, identifiers, sweeps, residueTable, volumes, handling.history());
+            state,
+            keyring,
+            index,
+            identifiers,
+            sweeps,
+            pace,
+            residueTable,
+            volumes,
+            handling.history());
 
     // Searches on demand
     dependents =
@@ -251,6 +267,7 @@ public final class Detector implements AutoCloseable {
             config.resweepStores(),
             recorder,
             sweeper,
+            pace,
             tracker.statuses()::endedOutages,
             context -> {
               cascadeJob.listCascades();

@@ -18,12 +18,12 @@ import io.afterimage.detector.request.view.CaseSummary.Worklist;
 import io.afterimage.detector.request.view.CaseSummaryReader;
 import io.afterimage.detector.request.view.ErasureView;
 import io.afterimage.detector.request.view.ErasureViews;
+import io.afterimage.detector.sweep.SweepRequests;
 import io.afterimage.detector.sweep.SweepStatus;
 import io.afterimage.tracker.ownership.Rulebook;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
@@ -186,10 +186,7 @@ public final class ErasureRoutes {
             });
   }
 
-  public static void addSweep(
-      Routes routes,
-      Supplier<SweepStatus> status,
-      BiConsumer<@Nullable String, String> sweepAgain) {
+  public static void addSweep(Routes routes, Supplier<SweepStatus> status, SweepRequests requests) {
     routes
         .get("/api/v1/sweep", "The running sweep's progress, and what the last one read")
         .reply(SweepStatus.class, call -> status.get());
@@ -200,7 +197,16 @@ public final class ErasureRoutes {
         .reply(
             SweepStatus.class,
             call -> {
-              sweepAgain.accept(call.get(FORGET_VOLUMES), call.callerName());
+              requests.byOperator(call.get(FORGET_VOLUMES), call.callerName());
+              return status.get();
+            });
+    routes
+        .post("/api/v1/sweep/now", "Begin the next sweep as soon as it is due, without a rest")
+        .statuses(202)
+        .reply(
+            SweepStatus.class,
+            call -> {
+              requests.hurry();
               return status.get();
             });
   }

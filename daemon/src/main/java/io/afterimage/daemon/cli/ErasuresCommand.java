@@ -6,6 +6,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import io.afterimage.core.Json;
+import io.afterimage.core.Rejection;
 import io.afterimage.daemon.api.ErasureRoutes.Cancellation;
 import io.afterimage.daemon.api.ErasureRoutes.SearchResult;
 import io.afterimage.daemon.api.ErasureRoutes.SearchText;
@@ -20,6 +21,7 @@ import io.afterimage.detector.sweep.NotChecked;
 import io.afterimage.detector.sweep.SweepProgress;
 import io.afterimage.detector.sweep.SweepStatus;
 import io.afterimage.detector.verdict.Verdict;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -122,11 +124,16 @@ final class ErasuresCommand extends ErasureListCommand {
       ApiClient api = api();
       ErasureView erasure = fetch(api);
       String said = "";
+      boolean mayHurry = true;
       while (waits
           && (erasure.verdict() == null || erasure.rereading() || erasure.searching())
           && erasure.state() != ErasureState.CANCELLED
           && (erasure.graceEndsAt() == null || waitsOutGrace())) {
-        SweepProgress running = api.get(ApiPath.of("sweep"), SweepStatus.class).running();
+        SweepStatus sweep = api.get(ApiPath.of("sweep"), SweepStatus.class);
+        if (mayHurry && erasure.searching() && sweep.restingUntil() != null) {
+          mayHurry = hurry(api, sweep.restingUntil());
+        }
+        SweepProgress running = sweep.running();
         String progress =
             running == null || !erasure.searching()
                 ? stateInWords(erasure)
@@ -140,6 +147,19 @@ final class ErasuresCommand extends ErasureListCommand {
       }
       print(erasure, ErasuresCommand::inWords);
       return waits && erasure.verdict() != Verdict.CLEAN ? PROBLEM_FOUND : FINE;
+    }
+
+    /** Returns false if this token may only read, and so has to wait for the rest to end. */
+    private boolean hurry(ApiClient api, Instant restEnd) {
+      try {
+        api.post(SweepCommand.NOW, null, SweepStatus.class);
+        return true;
+      } catch (Rejection e) {
+        if (restEnd.isAfter(Instant.now().plusSeconds(10))) {
+          err().field("Next sweep", restEnd);
+        }
+        return false;
+      }
     }
 
     private static String stateInWords(ErasureView erasure) {

@@ -12,8 +12,13 @@ import picocli.CommandLine.Option;
     description = "Show the sweep's progress, or start one for everyone.",
     footer = {"  afterimage erasures sweep", "  afterimage erasures sweep --again"})
 final class SweepCommand extends ApiCommand {
+  static final ApiPath NOW = ApiPath.of("sweep", "now");
+
   @Option(names = "--again", description = "Read everything again, as after restoring a store.")
   boolean again;
+
+  @Option(names = "--now", description = "Cut the rest short, if erasures wait for a sweep.")
+  boolean now;
 
   @Option(
       names = "--forget-volumes",
@@ -26,16 +31,20 @@ final class SweepCommand extends ApiCommand {
     again |= forgetVolumes != null;
     ApiPath path = ApiPath.of("sweep").with("forget_volumes", forgetVolumes);
     print(
-        again ? post(path, null, SweepStatus.class) : api().get(path, SweepStatus.class),
+        again || now
+            ? post(again ? path : NOW, null, SweepStatus.class)
+            : api().get(path, SweepStatus.class),
         this::inWords);
     return FINE;
   }
 
   private void inWords(SweepStatus status, Terminal out) {
     String idle =
-        again ? "A sweep starts shortly, if anyone is being watched for." : "No sweep is running.";
+        again || now ? "A sweep starts shortly, if anyone needs one." : "No sweep is running.";
     out.line(status.running() == null ? idle : inWords(status.running()));
     out.field("Waiting", status.waiting());
+    out.field("Resting until", status.restingUntil());
+    out.field("Verdicts due", status.verdictsDueAt());
     out.line("");
     new TextTable<SweepStatus.SweptSite>()
         .column("SOURCE OR STORE", SweepStatus.SweptSite::name)

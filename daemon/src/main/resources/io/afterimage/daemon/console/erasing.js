@@ -1,7 +1,6 @@
 // @ts-check
-// How erasures and the sweep look, wherever they appear.
-import { progress } from "./charts.js";
-import { ago, number, plural, words } from "./format.js";
+// How erasures look, wherever they appear.
+import { ago, plural, words } from "./format.js";
 import { html, nothing } from "./lit-html.js";
 import { badge, empty } from "./parts.js";
 import { href } from "./place.js";
@@ -148,18 +147,3 @@ export const noSubject = () =>
       <code>ownership.yml</code>. Deleting a row there then opens an erasure.
       <a href=${href("erasures/review")}>The review</a> names the tables that could be people.`,
   );
-
-/**
- * @param {{doing: string, places_done: number, places: number, rows: number,
- *   estimated_rows: number, started_at: string}} sweep
- */
-export const sweepProgress = ({ doing, places_done, places, rows, estimated_rows, started_at }) =>
-  html`<div class="body">
-    <b>${doing[0].toUpperCase() + doing.slice(1)}</b>
-    ${progress("Places read", places_done, places)}
-    <span class="hint"
-      >${number(places_done)} of ${plural(places, "place")} ·
-      ${number(rows)}${estimated_rows > rows ? ` of about ${number(estimated_rows)}` : ""} rows ·
-      began ${ago(started_at)}</span
-    >
-  </div>`;

@@ -1,5 +1,6 @@
 package io.afterimage.detector.request;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.afterimage.core.job.Independently;
@@ -16,7 +17,9 @@ import io.afterimage.detector.erasure.Stage;
 import io.afterimage.detector.erasure.Trigger;
 import io.afterimage.detector.request.task.TaskTable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -123,6 +126,15 @@ public final class Cases {
     if (erasure.stage() == Stage.PENDING) {
       editor.recheckGates(erasure);
     }
+  }
+
+  /** The first deadline of those who need a later sweep than this one for their first verdict. */
+  public Optional<Instant> firstDeadlineAfterSweep(int sweep) {
+    return Lists.partition(index.at(Stage.SWEEPING, entry -> entry.sweep() > sweep), PAGE).stream()
+        .flatMap(page -> state.read(sql -> CaseTable.getAll(sql, page)).values().stream())
+        .filter(one -> !one.hasClosed())
+        .map(ErasureCase::deadline)
+        .min(Comparator.naturalOrder());
   }
 
   /** Reads a pending erasure's blockers at once. Returns false if it has none to be read. */

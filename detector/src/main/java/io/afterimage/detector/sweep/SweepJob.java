@@ -30,7 +30,6 @@ import org.slf4j.LoggerFactory;
 /** Begins a sweep when one is due, or resumes the one that was cut short. */
 public final class SweepJob implements Job {
   private static final Logger LOG = LoggerFactory.getLogger(SweepJob.class);
-  private static final Duration LONGEST_REST = Duration.ofMinutes(5);
   private static final Duration BURST_PAUSE = Duration.ofMillis(300);
   private static final int MAX_BURST_PAUSES = 50;
 
@@ -50,6 +49,7 @@ public final class SweepJob implements Job {
   private final Map<String, Instant> unloggedReadAt = new ConcurrentHashMap<>();
   private final SweepRecorder recorder;
   private final Sweeper sweeper;
+  private final SweepPace pace;
   private final Supplier<Map<String, Outage>> endedOutages;
   private final Consumer<JobContext> beforeSweep;
 
@@ -57,7 +57,6 @@ public final class SweepJob implements Job {
   private final Map<String, Outage> triedAfter = new HashMap<>();
 
   private boolean mayResume = true;
-  private long restUntil = System.nanoTime();
 
   /** {@code resweep} says how often each site is read again for no other reason. */
   public SweepJob(
@@ -70,6 +69,7 @@ public final class SweepJob implements Job {
       Duration resweepUnlogged,
       SweepRecorder recorder,
       Sweeper sweeper,
+      SweepPace pace,
       Supplier<Map<String, Outage>> endedOutages,
       Consumer<JobContext> beforeSweep) {
     this.endedOutages = endedOutages;
@@ -83,16 +83,22 @@ public final class SweepJob implements Job {
     this.resweepUnlogged = resweepUnlogged;
     this.recorder = recorder;
     this.sweeper = sweeper;
+    this.pace = pace;
     fleet.showStatus(PROGRESS, sweeper::progress);
   }
 
   public SweepStatus status() {
     Optional<SweepProgress> running =
         sweeper.progress().or(() -> fleet.othersStatus(PROGRESS).stream().findAny());
+    CoverageSnapshot coverage = sweeps.current();
+    int begun = running.map(SweepProgress::number).orElse(coverage.tried());
+    boolean anotherDue =
+        index.watchesAnyone() && Math.max(index.latestSweep(), coverage.marks().wanted()) > begun;
     return SweepStatus.of(
         running.orElse(null),
         index.count(Stage.SWEEPING),
-        sweeps.current(),
+        pace.forecast(running.orElse(null), anotherDue),
+        coverage,
         recorder.awaited().sources());
   }
 
@@ -121,8 +127,7 @@ public final class SweepJob implements Job {
         pass.rows,
         pass.scope.keySet(),
         pass.unread.isEmpty() ? "" : ", but not all of " + pass.unread.keySet());
-    // A steady flow of erasures must not keep the databases busy all the time.
-    restUntil = System.nanoTime() + Comparators.min(watch.elapsed(), LONGEST_REST).toNanos();
+    pace.afterSweep(pass, watch.elapsed());
     return true;
   }
 
@@ -142,12 +147,11 @@ public final class SweepJob implements Job {
 
   /** Making up for an outage cuts the rest short, unless everything must be read for it. */
   private boolean mayBegin(Set<String> back) {
-    boolean rested = System.nanoTime() - restUntil >= 0;
-    if (!rested && back.isEmpty()) {
+    if (pace.isPausing() && back.isEmpty()) {
       return false;
     }
     SweepPass due = due(back);
-    return !due.scope.isEmpty() && (rested || !due.full);
+    return !due.scope.isEmpty() && !(due.full && pace.isResting());
   }
 
   /** People who arrive by the thousand, as in an import, would else need a second sweep. */

@@ -18,6 +18,7 @@ public record SweepRequests(
     ErasureIndex index,
     IdentifierHistory identifiers,
     SweepCoverage sweeps,
+    SweepPace pace,
     ResidueTable residueTable,
     KnownVolumes volumes,
     History history) {
@@ -35,7 +36,13 @@ public record SweepRequests(
             history.add(transaction, null, "volumes_forgotten", forgetVolumesOf, by, null);
           }
           sweeps.requestSweep(transaction);
+          pace.hurry(transaction);
         });
+  }
+
+  /** Somebody is waiting for a verdict, so the next sweep begins without a rest. */
+  public void hurry() {
+    state.update(pace::hurry);
   }
 
   /** Has everything read again for those already erased, since a column is newly searched. */

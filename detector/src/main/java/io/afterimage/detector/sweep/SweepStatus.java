@@ -12,10 +12,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param running null between sweeps
  * @param waiting the erasures that no sweep has finished looking for
+ * @param restingUntil when the next sweep begins, if one is due and has to wait
+ * @param verdictsDueAt when the running or next sweep ends, if it takes as long as the last
  * @param gaps those that have not ended, or that no sweep has covered yet
  */
 public record SweepStatus(
-    @Nullable SweepProgress running, int waiting, List<SweptSite> sites, List<String> gaps) {
+    @Nullable SweepProgress running,
+    int waiting,
+    @Nullable Instant restingUntil,
+    @Nullable Instant verdictsDueAt,
+    List<SweptSite> sites,
+    List<String> gaps) {
   /**
    * A source or store.
    *
@@ -26,7 +33,11 @@ public record SweepStatus(
       String name, @Nullable Instant sweptAt, int places, List<String> problems) {}
 
   static SweepStatus of(
-      @Nullable SweepProgress running, int waiting, CoverageSnapshot coverage, Set<String> behind) {
+      @Nullable SweepProgress running,
+      int waiting,
+      SweepPace.Forecast forecast,
+      CoverageSnapshot coverage,
+      Set<String> behind) {
     List<SweptSite> sites = new ArrayList<>();
     for (String name : coverage.sites().keySet()) {
       CoverageSnapshot.SiteProgress site = coverage.site(name);
@@ -38,6 +49,12 @@ public record SweepStatus(
       Instant sweptAt = site.tried() == 0 ? null : site.readAt();
       sites.add(new SweptSite(name, sweptAt, site.places().size(), problems));
     }
-    return new SweepStatus(running, waiting, sites, coverage.openGaps());
+    return new SweepStatus(
+        running,
+        waiting,
+        forecast.restingUntil(),
+        forecast.verdictsDue(),
+        sites,
+        coverage.openGaps());
   }
 }

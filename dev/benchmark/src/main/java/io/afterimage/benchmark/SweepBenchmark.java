@@ -2,11 +2,9 @@ package io.afterimage.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.TestDatabase;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -35,7 +33,6 @@ final class SweepBenchmark {
                 options.describe(),
                 SEARCHES));
     int next = GeneratedUsers.LIVING + 1;
-    long rested = System.nanoTime();
     for (int round = 0; round < options.rounds; round++) {
       for (int people : options.people) {
         int first = next;
@@ -48,14 +45,12 @@ final class SweepBenchmark {
                             .forEach(person -> search(testbed, person)))
                 / SEARCHES
                 * people;
-        // After a sweep the daemon rests for as long again, which must not count towards the next
-        // one.
-        Uninterruptibles.sleepUninterruptibly(rested - System.nanoTime(), TimeUnit.NANOSECONDS);
+        // The rest after the last sweep must not count towards this one.
+        daemon.api().post("/api/v1/sweep/now", "").json();
         double imported =
             Testbed.secondsOf(() -> GeneratedUsers.erase(daemon.api(), first, people));
         double swept =
             imported + Testbed.secondsOf(() -> GeneratedUsers.awaitVerdicts(daemon.api()));
-        rested = System.nanoTime() + (long) (swept * 1e9);
         results.add(row, "Seconds", swept);
         results.add(row, "Of them, import", imported);
         results.add(row, "Seconds with LIKE", like);

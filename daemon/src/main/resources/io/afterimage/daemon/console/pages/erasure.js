@@ -10,7 +10,7 @@ import {
   tasksCard,
 } from "../casework.js";
 import { ask } from "../dialog.js";
-import { erasureState, outcomeOf, personOf, sweepProgress } from "../erasing.js";
+import { erasureState, outcomeOf, personOf } from "../erasing.js";
 import { ago, day, exact, number, plural } from "../format.js";
 import { askToHold } from "../holding.js";
 import { html, nothing } from "../lit-html.js";
@@ -27,6 +27,7 @@ import {
   table,
 } from "../parts.js";
 import { href } from "../place.js";
+import { sweepState } from "../sweeping.js";
 import { ACTIVE, findingList } from "../terms.js";
 
 const MOST_SHOWN = 200;
@@ -216,13 +217,13 @@ const timeline = (steps) =>
 
 function view({ erasure, findings, sweep, steps, pause }) {
   const allFindings = findings.next ? "These are the first ten. Show all" : "All for this erasure";
-  const sweeping = sweep.running && erasure.searching;
+  const sweeping = (sweep.running || sweep.resting_until) && erasure.searching;
   return html`${heading({ parent: "erasures", title: `Erasure of ${personOf(erasure)}`, text: html`${erasureState(erasure)} ${erasure.late ? badge("critical", "Late") : nothing} <span>${erasure.id} · updated ${ago(erasure.updated_at)}</span>`, actions: actions(erasure) })}
     ${outcome(erasure, pause.paused)} ${obstacles(erasure)}
     ${erasure.tasks.length && !isOver(erasure) ? pauseNotice(pause) : nothing}
     <div class="columns">
       <div class="stack">
-        ${sweeping ? card("Sweep", sweepProgress(sweep.running)) : nothing}
+        ${sweeping ? card("Sweep", sweepState(sweep)) : nothing}
         ${card("Places", places(erasure))} ${tasksCard(erasure, pause.paused)}
         ${findings.items.length ? card("Active findings", findingList(findings.items), html`<a href=${href("findings", { erasure: erasure.id, state: "all" })}>${allFindings}</a>`) : nothing}
       </div>

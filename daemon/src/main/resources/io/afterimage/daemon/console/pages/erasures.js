@@ -8,13 +8,14 @@ import {
   tasksDone,
 } from "../casework.js";
 import { ask } from "../dialog.js";
-import { erasureState, noSubject, outcomeOf, personOf, sweepProgress } from "../erasing.js";
+import { erasureState, noSubject, outcomeOf, personOf } from "../erasing.js";
 import { ago, number, plural, sum } from "../format.js";
 import { Reply, submitted } from "../forms.js";
 import { icon } from "../icons.js";
 import { html, nothing } from "../lit-html.js";
 import { action, card, empty, heading, muted, notice, pager, table } from "../parts.js";
 import { erasureHref, href } from "../place.js";
+import { sweepState } from "../sweeping.js";
 
 const PROBLEMS_SHOWN = 5;
 const FILTERS = [
@@ -125,14 +126,14 @@ const site = ({ name, swept_at, places, problems }) =>
     </div>
   </li>`;
 
-const sweepCard = ({ running, waiting, sites }) =>
+const sweepCard = (sweep) =>
   card(
     "Sweep",
-    html`${running ? sweepProgress(running) : html`<p class="body muted">${waiting ? `${plural(waiting, "erasure is", "erasures are")} waiting for the next sweep.` : "No sweep is running."}</p>`}
+    html`${sweepState(sweep)}
     ${
-      sites.length
+      sweep.sites.length
         ? html`<ul class="rows">
-            ${sites.map(site)}
+            ${sweep.sites.map(site)}
           </ul>`
         : nothing
     }`,
