@@ -1,7 +1,6 @@
 package io.afterimage.detector.people;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.afterimage.detector.subject.NameHeuristics;
 import io.afterimage.tracker.change.TableShape;
@@ -35,7 +34,7 @@ final class Words {
   /** As {@code wp_users} is. */
   static boolean endsInPerson(TableShape table) {
     List<String> nouns = nouns(table);
-    return !nouns.isEmpty() && NameHeuristics.isPerson(Iterables.getLast(nouns));
+    return !nouns.isEmpty() && NameHeuristics.isPerson(nouns.get(nouns.size() - 1));
   }
 
   /** As {@code user_entity} does. */
