@@ -82,7 +82,7 @@ public final class Erasure {
     /** By identifier, a table from which an unlogged cascade may have taken its values. */
     SortedMap<String, String> cascaded = new TreeMap<>();
 
-    /** By identifier, the edition under which a repeated request last gave its values. */
+    /** By identifier's label, the edition under which a repeated request last gave its values. */
     Map<String, Integer> given = new TreeMap<>();
 
     /** By identifier, another one that had the same value, and under whose name it is kept. */

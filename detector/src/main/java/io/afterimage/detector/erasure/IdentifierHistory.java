@@ -7,13 +7,16 @@ import io.afterimage.core.state.Channel;
 import io.afterimage.core.state.SettingTable;
 import io.afterimage.core.state.StateDatabase;
 import io.afterimage.core.state.Transaction;
+import io.afterimage.rules.IdentifierKind;
 import io.afterimage.rules.Ownership;
 import io.afterimage.rules.Reference;
 import io.afterimage.rules.Subject;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The identifiers that each edition of the ownership file declared. A person's values are taken
@@ -26,8 +29,24 @@ public final class IdentifierHistory {
    * One identifier.
    *
    * @param rows which referring rows hold it; empty for the person's own row
+   * @param kind null in an edition that was stored without kinds
    */
-  record Declared(String subject, String rows, String name) {}
+  record Declared(String subject, String rows, String name, @Nullable IdentifierKind kind) {
+    private boolean isIn(Set<Declared> edition) {
+      return edition.contains(this) || edition.contains(new Declared(subject, rows, name, null));
+    }
+
+    private Stream<Declared> namesakesIn(Set<Declared> edition) {
+      return edition.stream().filter(one -> one.subject.equals(subject) && one.name.equals(name));
+    }
+
+    private String labelIn(Set<Declared> edition) {
+      return kind == null
+          ? name
+          : IdentifierLabels.of(
+              name, kind, namesakesIn(edition).flatMap(one -> Stream.ofNullable(one.kind)));
+    }
+  }
 
   /** Oldest first. An edition's number is its place in the list. */
   record Editions(List<Set<Declared>> all) {}
@@ -53,12 +72,16 @@ public final class IdentifierHistory {
 
   private static Stream<Declared> of(Subject subject) {
     return Stream.concat(
-        subject.identifiers().stream().map(own -> new Declared(subject.name(), "", own.name())),
+        subject.identifiers().stream()
+            .map(own -> new Declared(subject.name(), "", own.name(), own.kind())),
         subject.references().stream()
             .flatMap(
                 reference ->
                     reference.identifiers().stream()
-                        .map(one -> new Declared(subject.name(), rowsOf(reference), one.name()))));
+                        .map(
+                            one ->
+                                new Declared(
+                                    subject.name(), rowsOf(reference), one.name(), one.kind()))));
   }
 
   /** Without the source and schema, whose renaming loses no value. */
@@ -75,8 +98,8 @@ public final class IdentifierHistory {
   }
 
   /**
-   * The names of the identifiers that were declared too late for this person, and of which no value
-   * has been learnt since. Guests and imported people had no rows to lose.
+   * The labels of the identifiers that were declared too late for this person, and of which no
+   * value has been learnt since. Guests and imported people had no rows to lose.
    */
   public List<String> missedBy(Erasure erasure) {
     List<Set<Declared>> all = editions.all;
@@ -88,9 +111,9 @@ public final class IdentifierHistory {
     }
     return all.get(last).stream()
         .filter(one -> one.subject.equals(erasure.subject()))
-        .filter(one -> !all.get(Math.min(last, lastTaken(erasure, one))).contains(one))
+        .filter(one -> !one.isIn(all.get(Math.min(last, lastTaken(erasure, one)))))
         .filter(one -> !hasValue(erasure, one, all.get(last)))
-        .map(Declared::name)
+        .map(one -> one.labelIn(all.get(last)))
         .distinct()
         .sorted()
         .toList();
@@ -101,7 +124,15 @@ public final class IdentifierHistory {
     Erasure.Details details = erasure.details;
     return Math.max(
         identifier.rows.isEmpty() ? details.ownRowEdition : details.edition,
-        details.given.getOrDefault(identifier.name, 0));
+        givenUnder(erasure, identifier.name, identifier.kind).orElse(0));
+  }
+
+  /** The edition under which a repeated request last spoke for this identifier. */
+  static OptionalInt givenUnder(Erasure erasure, String name, @Nullable IdentifierKind kind) {
+    return Stream.of(name, kind == null ? name : IdentifierLabels.withKind(name, kind))
+        .flatMap(label -> Stream.ofNullable(erasure.details.given.get(label)))
+        .mapToInt(Integer::intValue)
+        .max();
   }
 
   /** A value is known only by its identifier's name, which several may have. */
@@ -110,9 +141,6 @@ public final class IdentifierHistory {
             .filter(value -> !value.isLink())
             .flatMap(erasure::namesOf)
             .anyMatch(late.name::equals)
-        && all.stream()
-                .filter(one -> one.subject.equals(late.subject) && one.name.equals(late.name))
-                .count()
-            == 1;
+        && late.namesakesIn(all).count() == 1;
   }
 }

@@ -1,6 +1,7 @@
 package io.afterimage.detector.erasure;
 
 import io.afterimage.detector.subject.KnownValue;
+import io.afterimage.detector.subject.SubjectDeclarations;
 import io.afterimage.rules.Identifier;
 import java.util.Collection;
 import java.util.Collections;
@@ -74,9 +75,15 @@ public final class ValueEditor {
     if (erasure.rowDeleted()
         && (erasure.trigger() == Trigger.DELETE || erasure.trigger() == Trigger.MARK)) {
       exposed.reference().identifiers().stream()
-          .map(Identifier::name)
-          .filter(name -> !erasure.details.given.containsKey(name))
-          .forEach(name -> erasure.details.cascaded.put(name, exposed.table().toString()));
+          .filter(one -> IdentifierHistory.givenUnder(erasure, one.name(), one.kind()).isEmpty())
+          .map(
+              one ->
+                  IdentifierLabels.of(
+                      one.name(),
+                      one.kind(),
+                      SubjectDeclarations.identifiersCalled(exposed.subject(), one.name()).stream()
+                          .map(Identifier::kind)))
+          .forEach(label -> erasure.details.cascaded.put(label, exposed.table().toString()));
       unit.markChanged(erasure);
     }
   }
@@ -89,15 +96,22 @@ public final class ValueEditor {
    */
   public void learnRequested(Erasure erasure, List<KnownValue> values, Set<String> empty) {
     Set<String> given = new HashSet<>(empty);
-    values.stream()
-        .filter(value -> erasure.values.stream().noneMatch(value::isSameAs))
-        .forEach(value -> given.add(value.identifier()));
+    Set<String> settled = new HashSet<>();
+    empty.stream().flatMap(IdentifierLabels::ofAnyKind).forEach(settled::add);
+    for (KnownValue value : values) {
+      if (erasure.values.stream().noneMatch(value::isSameAs)) {
+        String label = IdentifierLabels.withKind(value.identifier(), value.kind());
+        given.add(label);
+        Collections.addAll(settled, label, value.identifier());
+      }
+    }
     boolean late =
-        erasure.stage != Stage.CLEAN && !Collections.disjoint(identifiers.missedBy(erasure), given);
-    boolean cascaded = erasure.details.cascaded.keySet().removeAll(given);
+        erasure.stage != Stage.CLEAN
+            && !Collections.disjoint(identifiers.missedBy(erasure), settled);
+    boolean cascaded = erasure.details.cascaded.keySet().removeAll(settled);
     learn(erasure, values);
-    for (String name : given) {
-      erasure.details.given.put(name, identifiers.current());
+    for (String label : given) {
+      erasure.details.given.put(label, identifiers.current());
       unit.markChanged(erasure);
     }
     if (late || cascaded) {

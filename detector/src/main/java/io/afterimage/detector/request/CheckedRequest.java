@@ -25,7 +25,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has been checked, with its identifiers already turned into fingerprints. */
@@ -107,19 +106,18 @@ public final class CheckedRequest {
       List<String> given,
       SubjectFingerprinter fingerprinter,
       ListMultimap<IdentifierKind, String> usable) {
-    List<Identifier> all = SubjectDeclarations.identifiersOf(subject).toList();
-    Identifier identifier =
-        Stream.concat(
-                all.stream().filter(one -> one.name().equalsIgnoreCase(name)),
-                all.stream().filter(one -> Json.word(one.kind()).equals(name)))
-            .findFirst()
-            .orElse(null);
-    if (identifier == null) {
-      String names = all.stream().map(Identifier::name).distinct().collect(joining(", "));
+    List<Identifier> named = SubjectDeclarations.identifiersCalled(subject, name);
+    if (named.isEmpty()) {
+      String names =
+          SubjectDeclarations.identifiersOf(subject)
+              .map(Identifier::name)
+              .distinct()
+              .collect(joining(", "));
       throw Rejection.invalid(
           "identifiers has a name that %s does not declare; it has %s."
               .formatted(subject.name(), names));
     }
+    Identifier identifier = named.get(0);
     if (given.isEmpty() || given.stream().anyMatch(String::isBlank)) {
       empty.add(identifier.name());
     }
@@ -128,15 +126,17 @@ public final class CheckedRequest {
         throw Rejection.invalid(
             "A value of " + identifier.name() + " is longer than " + LONGEST_TEXT + " characters.");
       }
-      List<KnownValue> known = fingerprinter.knownValues(subject, identifier, List.of(value));
+      List<KnownValue> known = fingerprinter.asSurestKind(subject, named, value);
       if (known.isEmpty() && !CellValues.isCleared(subject, value)) {
+        String kinds =
+            named.stream().map(one -> Json.word(one.kind())).distinct().collect(joining(" or "));
         throw Rejection.invalid(
             "A value of %s cannot be a person's %s. Correct it, or leave it out."
-                .formatted(identifier.name(), Json.word(identifier.kind())));
+                .formatted(identifier.name(), kinds));
       }
       values.addAll(known);
       if (!known.isEmpty()) {
-        usable.put(identifier.kind(), value);
+        usable.put(known.get(0).kind(), value);
       }
       if (values.size() > MOST_VALUES) {
         throw Rejection.invalid("One request takes at most " + MOST_VALUES + " identifiers.");

@@ -2,6 +2,7 @@ package io.afterimage.detector.subject;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.afterimage.core.Json;
 import io.afterimage.rules.ColumnName;
 import io.afterimage.rules.ErasedWhen;
 import io.afterimage.rules.Identifier;
@@ -12,6 +13,7 @@ import io.afterimage.rules.TableName;
 import io.afterimage.tracker.change.TableShape;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -73,6 +75,21 @@ public final class SubjectDeclarations {
     return Stream.concat(
         subject.identifiers().stream(),
         subject.references().stream().flatMap(reference -> reference.identifiers().stream()));
+  }
+
+  /**
+   * The identifiers that a request means by this name, surest kind first. In key-value rows, one
+   * column may hold several kinds. A name that none has may be a kind, and means its first.
+   */
+  public static List<Identifier> identifiersCalled(Subject subject, String name) {
+    List<Identifier> named =
+        identifiersOf(subject)
+            .filter(one -> one.name().equalsIgnoreCase(name))
+            .sorted(Comparator.comparing(Identifier::kind))
+            .toList();
+    return named.isEmpty()
+        ? identifiersOf(subject).filter(one -> Json.word(one.kind()).equals(name)).limit(1).toList()
+        : named;
   }
 
   /**

@@ -84,6 +84,15 @@ public final class SubjectFingerprinter {
     return known;
   }
 
+  /** The value as the first of these identifiers that it can be; empty if it can be none. */
+  public List<KnownValue> asSurestKind(Subject subject, List<Identifier> choices, String value) {
+    return choices.stream()
+        .map(identifier -> knownValues(subject, identifier, List.of(value)))
+        .filter(known -> !known.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
   /** A link that is the same for the same set of values, in any order. */
   public KnownValue digest(String subject, String name, List<KnownValue> values) {
     String all = values.stream().map(KnownValue::canonical).distinct().sorted().toList().toString();

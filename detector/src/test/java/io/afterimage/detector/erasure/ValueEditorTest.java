@@ -70,6 +70,30 @@ class ValueEditorTest {
     assertThat(String.join(" ", missedBy(number))).isEqualTo(missed);
   }
 
+  @ParameterizedTest(name = "{0} leaves {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          value=+14155550137                      | value (name)
+          value=50 Heron Lane                     | value (phone)
+          value=50 Heron Lane; value=+14155550137 | ''
+          value=                                  | ''
+          """)
+  void aValueSettlesOnlyItsOwnKindInKeyValueRows(String requests, String missed) {
+    String key = "{column: shop.public.meta.user_id, where: {k: %s}, identifiers: {value: %1$s}}";
+    Ownership rules =
+        DetectorFixture.ownership(
+            RULES.formatted("", key.formatted("name") + ", " + key.formatted("phone")));
+    adopt(EARLY);
+    int number = deleted();
+    adopt(rules);
+
+    Splitter.on("; ").split(requests).forEach(request -> repeat(rules, number, request));
+
+    assertThat(String.join(" ", missedBy(number))).isEqualTo(missed);
+  }
+
   @Test
   void aRequestDoesNotSettleWhatIsDeclaredAfterIt() {
     adopt(EARLY);
@@ -118,6 +142,11 @@ class ValueEditorTest {
   }
 
   private static void repeat(int number, String request) {
+    repeat(LATE, number, request);
+  }
+
+  private static void repeat(Ownership rules, int number, String request) {
+    Subject user = requireNonNull(rules.subjects().get("user"));
     List<KnownValue> values = new ArrayList<>();
     Set<String> empty = new HashSet<>();
     Splitter.on(", ")
@@ -125,12 +154,8 @@ class ValueEditorTest {
         .split(request)
         .forEach(
             (name, value) -> {
-              Identifier identifier =
-                  SubjectDeclarations.identifiersOf(USER)
-                      .filter(one -> one.name().equals(name))
-                      .findFirst()
-                      .orElseThrow();
-              values.addAll(detector.fingerprinter.knownValues(USER, identifier, List.of(value)));
+              List<Identifier> named = SubjectDeclarations.identifiersCalled(user, name);
+              values.addAll(detector.fingerprinter.asSurestKind(user, named, value));
               if (value.isEmpty()) {
                 empty.add(name);
               }
