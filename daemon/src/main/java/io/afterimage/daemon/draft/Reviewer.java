@@ -80,7 +80,7 @@ public final class Reviewer {
     answers.add(
         noSubject(
             "Its values are not looked for. It is still searched for the people who are erased.",
-            name));
+            column.listedName()));
     String rows =
         column.where().isEmpty()
             ? ""

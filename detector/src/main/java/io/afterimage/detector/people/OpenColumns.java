@@ -206,18 +206,19 @@ final class OpenColumns {
           ? Bearing.NONE
           : Bearing.NAMED;
     }
-    return owners.stream().anyMatch(owner -> mayBeTheirs(field, owner))
-        ? Bearing.HOLDS_UP
-        : Bearing.NONE;
+    if (owners.stream().noneMatch(owner -> mayBeTheirs(field, owner))) {
+      return Bearing.NONE;
+    }
+    return field.trait().isContact() ? Bearing.HOLDS_UP : Bearing.NAMED;
   }
 
   /**
    * No sample tells a person's second address from that of someone whom they invited, so a contact
-   * in rows that belong to them may be theirs until somebody says otherwise.
+   * or street in rows that belong to them may be theirs until somebody says otherwise.
    */
   private boolean mayBeTheirs(PersonalField field, OwnerLink owner) {
     OwnerLink.Comparison seen = owner.compare(field, isKnown);
-    return field.trait().isContact()
+    return (field.trait().isContact() || field.trait() == Trait.STREET)
         && field.isVaried()
         && (owner.named() || !owner.kind().isEmpty())
         && seen.people() - seen.agreeing() >= FEWEST_PEOPLE

@@ -74,6 +74,11 @@ public record PeopleSurvey(
       return table + "." + identifier.columns().get(0);
     }
 
+    /** What {@code no_subject} lists to say no to it, and to no other key of the same column. */
+    public String listedName() {
+      return PersonalField.withKey(name(), where);
+    }
+
     /** Whether it keeps erasures from {@code clean}. */
     public boolean bearsOnVerdict() {
       return bearing == Bearing.HOLDS_UP;

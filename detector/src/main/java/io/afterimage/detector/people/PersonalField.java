@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.afterimage.detector.subject.DocumentCodes;
 import io.afterimage.rules.Identifier;
+import io.afterimage.rules.NamePattern;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.util.List;
@@ -73,6 +74,15 @@ record PersonalField(
   /** What the application calls it: the key of its rows, or else its first column. */
   String label() {
     return where.values().stream().findFirst().map(PersonalField::firstKey).orElse(columns.get(0));
+  }
+
+  /** The column's name, followed by the key of its rows if the ownership file can spell that. */
+  static String withKey(String column, Map<String, String> where) {
+    return where.values().stream()
+        .filter(NamePattern::canSpell)
+        .map(key -> column + "." + key)
+        .findFirst()
+        .orElse(column);
   }
 
   private static String firstKey(String keys) {

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says what each table's sample shows by itself, leaving out what {@code no_subject} lists. */
@@ -142,7 +143,9 @@ final class TableProfiler {
     return fields.stream()
         .filter(
             field ->
-                field.columns().stream().noneMatch(one -> ownership.disowns(table.toString(), one)))
+                field.columns().stream()
+                    .flatMap(one -> Stream.of(one, PersonalField.withKey(one, field.where())))
+                    .noneMatch(one -> ownership.disowns(table.toString(), one)))
         .toList();
   }
 

@@ -6,6 +6,7 @@ import io.afterimage.rules.Subject;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Keeps a pass from counting while it is open which values identify people. */
 public final class UnsettledIdentifierCheck {
@@ -21,12 +22,14 @@ public final class UnsettledIdentifierCheck {
    */
   public static boolean isAnswered(NotChecked leftOut, Ownership ownership, String subject) {
     String name = leftOut.place();
-    int dot = name.lastIndexOf('.');
     Subject declared = ownership.subjects().get(subject);
+    // The file may name the key of key-value rows, their column, or the table.
     return isQuestion(leftOut)
-        && dot > 0
-        && (ownership.disowns(name.substring(0, dot), name.substring(dot + 1))
-            || (declared != null && declared.ignores(name)));
+        && IntStream.rangeClosed(1, name.length())
+            .filter(end -> end == name.length() || name.charAt(end) == '.')
+            .mapToObj(end -> name.substring(0, end))
+            .anyMatch(
+                place -> ownership.disowns(place) || (declared != null && declared.ignores(place)));
   }
 
   /** Makes the check, and notes its outcome in a pass that has read all else. */
@@ -57,7 +60,7 @@ public final class UnsettledIdentifierCheck {
       String reason =
           "%s %s identify people of subject %s, and its values are not looked for. %s"
               .formatted(
-                  column.name(),
+                  column.listedName(),
                   column.bearsOnVerdict() ? "seems to" : "might",
                   column.claims().get(0).subject(),
                   NotChecked.SEE_REVIEW);
@@ -67,7 +70,8 @@ public final class UnsettledIdentifierCheck {
             sources.contains(source) ? source : sources.get(0),
             new UnreadPart(UnreadPart.NOTHING, column.table().toString(), reason));
       } else if (sources.contains(source)) {
-        pass.leaveOut(source, new NotChecked(column.name(), NotChecked.Kind.IDENTIFIER, reason));
+        pass.leaveOut(
+            source, new NotChecked(column.listedName(), NotChecked.Kind.IDENTIFIER, reason));
       }
     }
   }

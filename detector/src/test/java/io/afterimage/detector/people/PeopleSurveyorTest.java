@@ -282,6 +282,9 @@ class PeopleSurveyorTest {
           users(id, email=EMAIL, firm_id=1) firms(id, number=SSN) | '' | ''
           orders(id, user_id=key) lines(id, order_id=key, sku=SKU) | '' | ''
           shelves(id) boxes(id, shelf_id=key, code=CARD) | '' | ''
+          extras(id, user_id=key, field_id=1/2, value=STREET/red) | '' | extras.value?
+          extras(id, user_id=key, field_id=1/2, value=STREET/red) labels(id, line=STREET) | '' | extras.value!
+          orders(id, user_id=key, street=STREET) | , references: [{column: db.s.orders.user_id, clear: [street]}] | orders.street
           """)
   void asksAboutValuesThatNoErasureLooksFor(String tables, String rules, String expected) {
     String all = tables.startsWith("users") ? tables : USERS + tables;
@@ -300,6 +303,16 @@ class PeopleSurveyorTest {
     String answered =
         file + "no_subject: " + columns.stream().map(PeopleSurvey.Uncovered::name).toList();
     assertThat(survey(all, answered).columns()).isEmpty();
+  }
+
+  @Test
+  void aNoForOneKeyLeavesTheOthersOfItsColumnOpen() {
+    String tables = USERS + "extras(id, user_id=key, field_id=1/2, value=PHONE/STRANGER)";
+    String file = DECLARED.formatted("") + "no_subject: [db.s.extras.value.2]";
+
+    assertThat(survey(tables, file).columns())
+        .singleElement()
+        .satisfies(open -> assertThat(open.where()).isEqualTo(Map.of("field_id", "1")));
   }
 
   @Test

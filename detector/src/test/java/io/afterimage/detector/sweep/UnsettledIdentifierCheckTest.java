@@ -80,6 +80,21 @@ class UnsettledIdentifierCheckTest {
         .containsExactly(answered);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "a.s.meta.v.tax, true",
+    "a.s.meta.v, true",
+    "a.s.meta, true",
+    "a.s.meta.v.fax, false"
+  })
+  void aNoForAnotherKeyClosesNothing(String noSubject, boolean answered) {
+    NotChecked question = new NotChecked("a.s.meta.v.tax", NotChecked.Kind.IDENTIFIER, "");
+    Ownership ownership = DetectorFixture.ownership("no_subject: [" + noSubject + "]");
+
+    assertThat(UnsettledIdentifierCheck.isAnswered(question, ownership, "user"))
+        .isEqualTo(answered);
+  }
+
   @Test
   void aQuestionThatHoldsNothingUpIsStillNamed() {
     note(column("a", false));
