@@ -120,8 +120,11 @@ final class KeyQuestions {
     List<Review.Answer> answers = new ArrayList<>();
     answers.add(
         refers("A row that refers to an erased person is residue.", subject, column.references()));
+    String evidence = column.evidence();
     if (!column.narrower().isEmpty()) {
-      answers.add(refers("Only in one kind of row.", subject, column.narrower()));
+      answers.add(refers("Only in these kinds of row.", subject, column.narrower()));
+      evidence +=
+          ". Its rows are of several kinds: if only some hold people, keep those in the second answer";
     }
     answers.add(
         Review.Answer.under(
@@ -136,7 +139,7 @@ final class KeyQuestions {
         column.column(),
         column.field(),
         "Does " + column.name() + " refer to people of subject " + subject + "?",
-        column.evidence(),
+        evidence,
         column.standing() != KeyColumnStatus.EMPTY,
         answers);
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param field set if it is about one field of the documents in the column
  * @param evidence a phrase with no row value in it
  * @param references what declares it; there is at least one while it is open
- * @param narrower what declares it for only one kind of row, if that is the less likely answer
+ * @param narrower what declares it for only some kinds of row, if that is the less likely answer
  */
 public record KeyColumn(
     String subject,

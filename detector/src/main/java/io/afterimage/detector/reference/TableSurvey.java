@@ -146,12 +146,24 @@ final class TableSurvey {
       return;
     }
     String kindColumn = kinds == null ? "" : kinds.column();
+    KeyDecision decision = suspected ? split.decision().withKeyOutsideSample() : split.decision();
+    List<Map<String, String>> someRows =
+        narrower.stream().map(kind -> Map.of(kindColumn, kind)).toList();
+    if (naming == ColumnNameHint.NOTHING
+        && decision.standing() == KeyColumnStatus.UNDECIDED
+        && split.people().isEmpty()
+        && someRows.isEmpty()) {
+      someRows =
+          FieldRows.of(table, rows, column.index)
+              .map(fields -> fields.withKeys(column.index, people))
+              .orElse(List.of());
+    }
     survey.note(
         table,
         column.name,
-        suspected ? split.decision().withKeyOutsideSample() : split.decision(),
+        decision,
         split.people().stream().map(kind -> Map.of(kindColumn, kind)).toList(),
-        narrower.stream().map(kind -> Map.of(kindColumn, kind)).toList());
+        someRows);
     if (!split.others().isEmpty()) {
       Set<Long> others = split.others().stream().map(survey::kindFingerprint).collect(toSet());
       survey.rule(table, column.name, new Ruling(true, kindColumn, others));

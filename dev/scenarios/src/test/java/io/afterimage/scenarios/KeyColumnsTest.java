@@ -129,6 +129,23 @@ class KeyColumnsTest {
         counts = '{"step": 9400, "width": 7, "tries": 7, "track": 7, "a1b2": 7}' WHERE n = 400;
       """;
 
+  private static final String FIELD_VALUES =
+      """
+      CREATE TABLE wp_users (id int PRIMARY KEY, email text, login text);
+      INSERT INTO wp_users SELECT n, 'person' || n || '@example.org', 'heron' || chr(96 + n)
+        FROM generate_series(1, 24) n;
+      CREATE TABLE changes (property text, prop_key text, old_value text);
+      INSERT INTO changes SELECT 'attr', 'assigned_to_id', id FROM wp_users;
+      INSERT INTO changes SELECT 'attr', k, 2 + id % 5 FROM wp_users, unnest(ARRAY['status_id', 'sprint']) k;
+      CREATE TABLE extras (custom_field_id int, value text);
+      INSERT INTO extras SELECT 4, id FROM wp_users;
+      INSERT INTO extras SELECT 5, 2 + id % 3 * 3 FROM wp_users;
+      INSERT INTO extras SELECT 6, 'buyer' || id || '@example.com' FROM wp_users;
+      CREATE TABLE scores (key text, value text);
+      INSERT INTO scores SELECT k, id FROM wp_users, unnest(ARRAY['judge', 'heat']) k;
+      INSERT INTO scores VALUES ('Thornbury', '7');
+      """;
+
   /** The votes are those of some other nine users. */
   private static final String OTHER_SOURCE =
       """
@@ -303,6 +320,27 @@ class KeyColumnsTest {
       // A no about keys has hidden no address, and a yes to one field says nothing of the next.
       database.execute("DELETE FROM notes WHERE meta ->> 'author' = '7'");
       awaitFound(api, "7", "residue inbox.sender", "residue locks.holder", "residue requests.path");
+    }
+  }
+
+  @Test
+  void offersAnAnswerForSomeFieldsOfAColumnThatHoldsMany() {
+    try (Deployment deployment = new Deployment()) {
+      TestDatabase database = deployment.watch("main", Engine.POSTGRESQL.shared()).database();
+      database.execute(FIELD_VALUES);
+      deployment.ownership(SUBJECT);
+      deployment.setup();
+      deployment.start();
+
+      assertThat(deployment.cli("review").out())
+          .contains(
+              "Yes.  references: [{column: main.public.changes.old_value, where: {prop_key: assigned_to_id}},"
+                  + " {column: main.public.changes.old_value, where: {prop_key: sprint}}]",
+              "Yes.  references: [{column: main.public.extras.value, where: {custom_field_id: \"4\"}},"
+                  + " {column: main.public.extras.value, where: {custom_field_id: \"5\"}}]",
+              "Yes.  references: [main.public.extras.value]",
+              "- main.public.extras.value.6")
+          .doesNotContain("status_id", "Thornbury");
     }
   }
 
