@@ -140,7 +140,9 @@ public final class EntryInspector {
     if (field.value() instanceof Number) {
       return numbers.get(field.name());
     }
-    return field.untyped() ? ScannedField.Content.UNTYPED : ScannedField.Content.ANYTHING;
+    return field.untyped()
+        ? ScannedField.Content.UNTYPED
+        : ScannedField.Content.ofTextIn(field.name());
   }
 
   private void noteTenant(Subject subject, StoreEntry entry) {

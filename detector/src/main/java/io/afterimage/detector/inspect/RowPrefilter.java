@@ -54,9 +54,9 @@ public final class RowPrefilter {
             ? null
             : update;
     for (ScannedField scanned : layout.scannedFields()) {
-      if (scanned.content() != ScannedField.Content.COUNTER
-          && (partial == null || scanned.writtenBy(partial))
-          && !matcher.scan(
+      if ((partial == null || scanned.writtenBy(partial))
+          && !scanned.scan(
+              matcher,
               scanned.value(row),
               hit -> {},
               field ->

@@ -20,8 +20,7 @@ record ValueScan(Object value, List<Hit> hits, boolean complete, Supplier<List<H
   static ValueScan of(
       ValueMatcher matcher, ScannedField scanned, Object value, Consumer<NamedField> fields) {
     List<Hit> hits = new ArrayList<>(0);
-    boolean complete =
-        scanned.content() == ScannedField.Content.COUNTER || matcher.scan(value, hits::add, fields);
+    boolean complete = scanned.scan(matcher, value, hits::add, fields);
     return new ValueScan(value, hits, complete, Suppliers.memoize(() -> names(matcher, value)));
   }
 

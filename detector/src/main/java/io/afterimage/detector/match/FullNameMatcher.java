@@ -156,7 +156,7 @@ final class FullNameMatcher {
     if (text.joiner(end) == '@'
         || text.joiner(start - 1) == '@'
         || isInHost(start, last)
-        || NameMatcher.isInLongerName(text, first, last)) {
+        || (!lookup.inProse && NameMatcher.isInLongerName(text, first, last))) {
       return false;
     }
     if (Affixes.isGlued(text, first) || text.isStandalone(first)) {

@@ -19,6 +19,9 @@ final class IndexLookup {
   /** Whether weak identifiers count inside text too. */
   boolean withNames;
 
+  /** Whether the value is known to be a title or the like, and so no person's name as a whole. */
+  boolean inProse;
+
   /** The outermost encoding around the text that is being read. */
   @Nullable StoredForm encoding;
 

@@ -53,6 +53,17 @@ public final class ValueMatcher {
     return run(value, false, hits, fields);
   }
 
+  /** Like {@link #scan}, for a title or the like, where "Call Ann Lee" is no longer name. */
+  public boolean scanProse(
+      @Nullable Object value, Consumer<Hit> hits, Consumer<NamedField> fields) {
+    lookup.inProse = true;
+    try {
+      return scan(value, hits, fields);
+    } finally {
+      lookup.inProse = false;
+    }
+  }
+
   /** Like {@link #scan}, and also reports any name inside text. It costs several times as much. */
   @CanIgnoreReturnValue
   public boolean scanWithNames(@Nullable Object value, Consumer<Hit> hits) {

@@ -1,11 +1,14 @@
 package io.afterimage.detector.subject;
 
+import io.afterimage.detector.match.Hit;
 import io.afterimage.detector.match.NamedField;
+import io.afterimage.detector.match.ValueMatcher;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.change.Row;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +30,45 @@ public record ScannedField(
   public enum Content {
     /** Text, or a number that the ownership file calls an identifier. */
     ANYTHING,
+    /** Text whose column is named like a title or a note, and so is no person's name. */
+    PROSE,
     /** Text that may stand for a number, as a cell of CSV does. */
     UNTYPED,
     /** Some number: a short one is nobody's name or token. */
     NUMBER,
     /** A number whose column is named like an id, time or sum: not a phone either. */
     COUNTER;
+
+    private static final List<String> PROSE_ENDINGS =
+        List.of(
+            "title",
+            "subject",
+            "summary",
+            "heading",
+            "headline",
+            "caption",
+            "topic",
+            "description",
+            "comment",
+            "comments",
+            "note",
+            "notes",
+            "body",
+            "content",
+            "message",
+            "text",
+            "memo",
+            "reason");
+
+    public static Content ofTextIn(String column) {
+      for (String ending : PROSE_ENDINGS) {
+        if (column.regionMatches(
+            true, column.length() - ending.length(), ending, 0, ending.length())) {
+          return PROSE;
+        }
+      }
+      return ANYTHING;
+    }
 
     public static Content ofNumberIn(String column) {
       return NamedField.isCounter(column) ? COUNTER : NUMBER;
@@ -56,6 +92,19 @@ public record ScannedField(
       }
     }
     return joined.toString();
+  }
+
+  /** Searches a value of this field; false if part of it could not be opened. */
+  public boolean scan(
+      ValueMatcher matcher,
+      @Nullable Object value,
+      Consumer<Hit> hits,
+      Consumer<NamedField> fields) {
+    return switch (content) {
+      case COUNTER -> true;
+      case PROSE -> matcher.scanProse(value, hits, fields);
+      default -> matcher.scan(value, hits, fields);
+    };
   }
 
   /** Whether it is text that a database would have in a {@link Content#COUNTER} column. */

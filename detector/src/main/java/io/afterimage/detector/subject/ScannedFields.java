@@ -115,7 +115,10 @@ final class ScannedFields {
 
   private ScannedField field(List<Integer> columns) {
     List<String> names = columns.stream().map(i -> table.columns().get(i).name()).toList();
-    ScannedField.Content content = ScannedField.Content.ANYTHING;
+    ScannedField.Content content =
+        isDeclared(names.get(0))
+            ? ScannedField.Content.ANYTHING
+            : ScannedField.Content.ofTextIn(names.get(0));
     if (columns.size() == 1
         && table.columns().get(columns.get(0)).type() == Column.Type.NUMBER
         && !isDeclared(names.get(0))) {

@@ -58,7 +58,7 @@ final class OpaqueColumns {
   static List<NotChecked> in(TableLayout layout, List<Row> rows) {
     List<NotChecked> found = new ArrayList<>(0);
     for (ScannedField field : layout.scannedFields()) {
-      if (field.columns().size() == 1 && field.content() == ScannedField.Content.ANYTHING) {
+      if (field.columns().size() == 1 && !field.content().isNumber()) {
         judge(layout.place(), field.names().get(0), field.columns().get(0), rows)
             .ifPresent(found::add);
       }
