@@ -21,6 +21,7 @@ ownership:
       references:
         - {column: $db.meta.meta_value, where: {meta_key: _client}}
         - {column: $db.homes.id, via: $db.clients.home_id, identifiers: {phone: phone}}
+      ignore: [{column: $db.meta.meta_value._stock, only: key}]
 steps:
   - erase: {subject: client, key: 3101, completed: true}
     expect:

@@ -3,7 +3,11 @@ package io.afterimage.detector.reference;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Maps;
+import io.afterimage.detector.subject.CellValues;
 import io.afterimage.detector.subject.NameHeuristics;
+import io.afterimage.rules.NamePattern;
+import io.afterimage.rules.Reference;
 import io.afterimage.tracker.change.Row;
 import io.afterimage.tracker.change.TableShape;
 import java.util.Comparator;
@@ -31,14 +35,45 @@ record FieldRows(String column, Map<String, List<Row>> rows) {
   static Optional<FieldRows> of(TableShape table, List<Row> rows, int valueColumn) {
     return IntStream.range(0, table.columns().size())
         .filter(index -> index != valueColumn)
-        .filter(
-            index ->
-                FIELD_COLUMN
-                    .matcher(NameHeuristics.words(table.columns().get(index).name()))
-                    .matches())
+        .filter(index -> saysWhichField(table, index))
         .mapToObj(index -> new FieldRows(table.columns().get(index).name(), groups(rows, index)))
         .filter(fields -> fields.rows.size() > 1 && fields.rows.size() * 2 <= rows.size())
         .max(Comparator.comparingInt(fields -> fields.rows.size()));
+  }
+
+  /** Split by the column with which the references list some of the fields, if they do. */
+  static Optional<FieldRows> listedIn(
+      List<Reference> references, TableShape table, List<Row> rows) {
+    return IntStream.range(0, table.columns().size())
+        .filter(index -> saysWhichField(table, index))
+        .filter(
+            index ->
+                !references.isEmpty()
+                    && references.stream()
+                        .allMatch(
+                            one -> listedBy(one, table.columns().get(index).name()).isPresent()))
+        .mapToObj(index -> new FieldRows(table.columns().get(index).name(), groups(rows, index)))
+        .findFirst();
+  }
+
+  boolean isListed(String field, List<Reference> references) {
+    return references.stream()
+        .flatMap(reference -> listedBy(reference, column).stream())
+        .anyMatch(listed -> CellValues.equalsWord(field, listed));
+  }
+
+  private static Optional<String> listedBy(Reference reference, String column) {
+    return Maps.filterKeys(reference.where(), column::equalsIgnoreCase).values().stream()
+        .findFirst();
+  }
+
+  private static boolean saysWhichField(TableShape table, int column) {
+    return FIELD_COLUMN.matcher(NameHeuristics.words(table.columns().get(column).name())).matches();
+  }
+
+  /** As {@code status_id} is. */
+  static boolean isMeasure(String field) {
+    return NameHeuristics.isMeasure(NameHeuristics.stem(field));
   }
 
   private static Map<String, List<Row>> groups(List<Row> rows, int column) {
@@ -55,7 +90,7 @@ record FieldRows(String column, Map<String, List<Row>> rows) {
     rows.forEach(
         (field, some) -> keys.put(field, ValueCounts.of(some, valueColumn, people, 0).keys()));
     keys.values().removeIf(count -> count == 0);
-    keys.keySet().removeIf(field -> NameHeuristics.isMeasure(NameHeuristics.stem(field)));
+    keys.keySet().removeIf(FieldRows::isMeasure);
     if (!keys.entrySet().stream().allMatch(field -> canShow(field.getKey(), field.getValue()))) {
       return List.of();
     }
@@ -66,8 +101,9 @@ record FieldRows(String column, Map<String, List<Row>> rows) {
   }
 
   /** A word that only one person's rows have may be that person's data. */
-  private static boolean canShow(String field, int keys) {
+  static boolean canShow(String field, int keys) {
     return RowKinds.canShow(field)
+        && NamePattern.canSpell(field)
         && (keys >= KeyDecision.FEW
             || NameHeuristics.isKeyLike(field)
             || FIELD_NUMBER.matcher(field).matches());

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column that could hold a subject's key, and what is known of it.
  *
- * @param field set if it is about one field of the documents in the column
+ * @param field set if it is about one field of the documents in the column, or one key of its rows
  * @param evidence a phrase with no row value in it
  * @param references what declares it; there is at least one while it is open
  * @param narrower what declares it for only some kinds of row, if that is the less likely answer

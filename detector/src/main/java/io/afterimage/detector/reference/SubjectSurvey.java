@@ -146,6 +146,24 @@ final class SubjectSurvey {
     send(table.name(), column, decision, List.of(reference), List.of());
   }
 
+  /** Notes the rows of one field, in a column that holds many. */
+  void noteRows(
+      TableShape table, String column, String fieldColumn, String field, KeyDecision decision) {
+    Reference reference =
+        new Reference(
+            nameOf(table.name(), column), null, List.of(), Map.of(fieldColumn, field), null);
+    receiver.accept(
+        new KeyColumn(
+            people.subject().name(),
+            table.name(),
+            column,
+            field,
+            decision.standing(),
+            decision.evidence(),
+            List.of(reference),
+            List.of()));
+  }
+
   /** Notes a column of the subject's table that leads to another table. */
   void notePointer(ForeignKey pointer, KeyDecision decision) {
     if (decision.searched()) {

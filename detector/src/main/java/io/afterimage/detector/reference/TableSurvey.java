@@ -88,13 +88,17 @@ final class TableSurvey {
       if (column.role == Role.DECLARED && namesRole(column)) {
         survey.noteRole(column.name);
       }
+      boolean outsideSample = !sample.whole() && suspected.contains(column.name);
+      if (column.role == Role.DECLARED && column.naming == ColumnNameHint.NOTHING) {
+        new UnlistedFields(survey, table, column.name).decide(rows, outsideSample);
+      }
       switch (column.role) {
         case DECLARED ->
             note(column, KeyColumnStatus.DECLARED, "it is listed, or is a foreign key");
         case IGNORED, NOT_KEY ->
             note(column, KeyColumnStatus.EXPLAINED, "it is listed under ignore");
         case ELSEWHERE -> note(column, KeyColumnStatus.EXPLAINED, "it refers to another table");
-        default -> decide(column, kinds, !sample.whole() && suspected.contains(column.name));
+        default -> decide(column, kinds, outsideSample);
       }
     }
   }

@@ -65,7 +65,7 @@ final class UndecidedColumns {
             here.getOrDefault(
                 table.columns().get(i).name(),
                 role == Role.OPEN ? Ruling.SEARCHED : Ruling.SKIPPED);
-        if (ruling.searched() && (role == Role.OPEN || role == Role.OWN_KEY)) {
+        if (ruling.searched() && mayBeUndecided(role, ruling)) {
           KeyFingerprinter keys = fingerprinter.forKey(subject.name());
           Predicate<Row> others = aboutOthers(subject, table, ruling, links, i);
           columns.add(new UndecidedColumn(subject, i, false, keys, ruled.form(), others));
@@ -78,6 +78,13 @@ final class UndecidedColumns {
       }
     }
     return columns;
+  }
+
+  /** A column that is declared for some kinds of row may be undecided in the others. */
+  private static boolean mayBeUndecided(Role role, Ruling ruling) {
+    return role == Role.OPEN
+        || role == Role.OWN_KEY
+        || (role == Role.DECLARED && ruling.kindColumn() != null);
   }
 
   /** The columns on which it depends whether a row of this table is searched. */

@@ -345,6 +345,67 @@ class KeyColumnsTest {
   }
 
   @Test
+  void anAnswerForOneFieldSaysNothingOfTheOthers() {
+    try (Deployment deployment = new Deployment()) {
+      TestDatabase database = deployment.watch("main", Engine.POSTGRESQL.shared()).database();
+      database.execute(FIELD_VALUES, "DROP TABLE changes, scores");
+      String answered =
+          SUBJECT
+              + """
+                  references: [{column: main.public.extras.value, where: {custom_field_id: "4"}}]
+                  ignore:
+                    - main.public.extras.custom_field_id
+                    - {column: main.public.extras.value.5, only: key}
+              """;
+      deployment.ownership(answered);
+      deployment.setup();
+      deployment.start();
+      TestApiClient api = deployment.api();
+
+      database.execute(
+          "INSERT INTO extras VALUES (9, '5')",
+          "DELETE FROM extras WHERE custom_field_id = 4 AND value = '5'",
+          "DELETE FROM wp_users WHERE id = 5");
+      awaitFound(api, "5", "possible_copy extras.value");
+      assertThat(deployment.cli("review").out())
+          .contains(
+              "Yes.  references: [{column: main.public.extras.value, where: {custom_field_id: \"9\"}}]",
+              "No.   ignore: [{column: main.public.extras.value.9, only: key}]")
+          .doesNotContain("value.4", "value.5");
+
+      deployment.ownership(answered + "      - {column: main.public.extras.value.9, only: key}\n");
+      awaitVerdict(api, "5", "clean");
+    }
+  }
+
+  @Test
+  void findsANameInATitleOfThreeWords() {
+    try (Deployment deployment = new Deployment()) {
+      TestDatabase database = deployment.watch("main", Engine.POSTGRESQL.shared()).database();
+      database.execute(
+          "CREATE TABLE wp_users (id int PRIMARY KEY, email text, login text)",
+          "INSERT INTO wp_users VALUES (701, 'ann@example.org', 'Ann Lee')",
+          "CREATE TABLE tickets (subject text)",
+          "INSERT INTO tickets VALUES ('Onboard Ann Lee')",
+          "CREATE TABLE parcels (recipient text)",
+          "INSERT INTO parcels VALUES ('Mary Ann Lee')",
+          "CREATE TABLE events (page_title text)");
+      deployment.ownership(SUBJECT);
+      deployment.setup();
+      deployment.start();
+
+      database.execute("DELETE FROM wp_users");
+      awaitFound(deployment.api(), "701", "possible_copy tickets.subject");
+      database.execute("INSERT INTO events VALUES ('Ann Lee Farewell')");
+      awaitFound(
+          deployment.api(),
+          "701",
+          "possible_copy events.page_title",
+          "possible_copy tickets.subject");
+    }
+  }
+
+  @Test
   @Tag("long")
   void findsKeysAfterOtherWordsAndShowsNoWordThatMayBeData() {
     try (Deployment deployment = new Deployment()) {
