@@ -25,6 +25,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <checker-qual.version>3.55.1</checker-qual.version>
     <debezium.version>3.7.1.Final</debezium.version>
     <!-- The version that Debezium brings. Only the test servers name it. -->
     <kafka.version>4.3.1</kafka.version>

@@ -28,7 +28,7 @@
       <!-- The compiler warns without the annotations of PostgreSQL's driver. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
+      <version>${checker-qual.version}</version>
     </dependency>
   </dependencies>
 </project>

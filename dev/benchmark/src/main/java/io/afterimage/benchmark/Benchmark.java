@@ -1,6 +1,10 @@
 package io.afterimage.benchmark;
 
 import io.afterimage.testservers.Engine;
+import io.afterimage.testservers.Folders;
+import io.afterimage.testservers.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Locale;
 
 /** One kind of measurement. */
@@ -14,10 +18,15 @@ enum Benchmark {
   SOAK,
   FLEET,
   FILES,
+  PEOPLE,
   PGBENCH;
 
+  boolean needsDatabase() {
+    return this != FILES && this != PEOPLE;
+  }
+
   boolean appliesTo(Engine engine) {
-    return this != FILES && (this != PGBENCH || engine == Engine.POSTGRESQL);
+    return needsDatabase() && (this != PGBENCH || engine == Engine.POSTGRESQL);
   }
 
   ResultTable measure(Testbed testbed) {
@@ -30,9 +39,23 @@ enum Benchmark {
       case IDLE -> IdleBenchmark.measure(testbed);
       case SOAK -> SoakBenchmark.measure(testbed);
       case FLEET -> FleetBenchmark.measure(testbed);
-      case FILES -> FilesBenchmark.measure(testbed.options());
+      case FILES, PEOPLE -> measure(testbed.options());
       case PGBENCH -> PgbenchBenchmark.measure(testbed);
     };
+  }
+
+  /** For those that need no database. */
+  ResultTable measure(BenchmarkOptions options) {
+    Path scratch = Unchecked.get(() -> Files.createTempDirectory("afterimage-files-"));
+    try {
+      return Unchecked.get(
+          () ->
+              this == FILES
+                  ? FilesBenchmark.measure(options, scratch)
+                  : PeopleBenchmark.measure(options, scratch));
+    } finally {
+      Folders.delete(scratch);
+    }
   }
 
   @Override

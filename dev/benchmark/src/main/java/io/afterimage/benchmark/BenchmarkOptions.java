@@ -79,7 +79,7 @@ final class BenchmarkOptions {
       split = ",",
       paramLabel = "N",
       defaultValue = "100,10000",
-      description = "People that a sweep looks for.")
+      description = "People that a sweep looks for. The part people takes the largest number.")
   List<Integer> people = List.of();
 
   @Option(

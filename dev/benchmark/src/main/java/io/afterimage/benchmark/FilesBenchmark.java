@@ -1,24 +1,17 @@
 package io.afterimage.benchmark;
 
-import io.afterimage.scenarios.ChildJvm;
-import io.afterimage.scenarios.JsonTrees;
-import io.afterimage.testservers.Folders;
-import io.afterimage.testservers.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /**
  * {@code find} over large logs, many small files and many small objects, each holding one person.
  */
 final class FilesBenchmark {
   private static final int SOUGHT = 0;
-  private static final int LOG_BYTES = 100_000_000;
   private static final int IN_A_FOLDER = 1000;
 
   private final BenchmarkOptions options;
@@ -31,34 +24,17 @@ final class FilesBenchmark {
     this.scratch = scratch;
   }
 
-  static ResultTable measure(BenchmarkOptions options) {
-    Path scratch = Unchecked.get(() -> Files.createTempDirectory("afterimage-files-"));
-    try {
-      FilesBenchmark benchmark = new FilesBenchmark(options, scratch);
-      Unchecked.run(benchmark::logs);
-      Unchecked.run(benchmark::smallFiles);
-      Unchecked.run(benchmark::smallObjects);
-      return benchmark.results;
-    } finally {
-      Folders.delete(scratch);
-    }
+  static ResultTable measure(BenchmarkOptions options, Path scratch)
+      throws IOException, InterruptedException {
+    FilesBenchmark benchmark = new FilesBenchmark(options, scratch);
+    benchmark.logs();
+    benchmark.smallFiles();
+    benchmark.smallObjects();
+    return benchmark.results;
   }
 
-  /** Hard links cost no disk, and are each read like any file. */
   private void logs() throws IOException, InterruptedException {
-    Path log = scratch.resolve("log");
-    try (var out = Files.newBufferedWriter(log)) {
-      for (int person = 1, bytes = 0; bytes < LOG_BYTES; person++) {
-        String line = lineOf(person);
-        out.write(line);
-        bytes += line.length();
-      }
-    }
-    Path folder = Files.createDirectory(scratch.resolve("logs"));
-    for (long copy = 0; copy * LOG_BYTES < options.megabytes * 1_000_000L; copy++) {
-      Files.createLink(folder.resolve("app.log." + copy), log);
-    }
-    Files.writeString(folder.resolve("app.log"), lineOf(SOUGHT));
+    Path folder = GeneratedLogs.TEXT.write(scratch, options.megabytes, SOUGHT, SOUGHT + 1);
     find("%,d MB of logs", options.megabytes, folder.toString(), Map.of());
   }
 
@@ -95,11 +71,8 @@ final class FilesBenchmark {
   private void find(String title, int amount, String place, Map<String, String> variables)
       throws IOException, InterruptedException {
     String row = String.format(Locale.ROOT, title, amount);
-    Path output = scratch.resolve("result.json");
     List<String> arguments =
         List.of(
-            "find",
-            "--json",
             place,
             "--email",
             GeneratedUsers.email(SOUGHT),
@@ -107,43 +80,16 @@ final class FilesBenchmark {
             GeneratedUsers.phone(SOUGHT),
             "--name",
             "Wren Halloway");
-    ProcessBuilder command =
-        ChildJvm.command(ChildJvm.runOptions(), io.afterimage.daemon.cli.Main.class, arguments)
-            .redirectOutput(output.toFile())
-            .redirectError(ProcessBuilder.Redirect.INHERIT);
-    command.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
-    command.environment().putAll(variables);
     for (int round = 0; round < options.rounds; round++) {
-      long start = System.nanoTime();
-      Process process = command.start();
-      Duration cpu = Duration.ZERO;
-      while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
-        cpu = process.info().totalCpuDuration().orElse(cpu);
-      }
-      double seconds = Testbed.secondsSince(start);
-      var result = JsonTrees.json(Files.readString(output));
-      if (result.path("found").size() != 1 || !result.path("not_checked").isEmpty()) {
-        throw new IllegalStateException("The search of " + row + " gave " + result);
-      }
-      results.add(row, "Seconds", seconds);
-      results.add(row, "A second", amount / seconds);
-      results.add(row, "Seconds of CPU", cpu.toMillis() / 1000.0);
-      System.err.printf(
-          Locale.ROOT, "%s took %.0f s, and %d s of CPU.%n", row, seconds, cpu.toSeconds());
+      TimedFind find = TimedFind.run(scratch, arguments, variables);
+      results.add(row, "Seconds", find.seconds());
+      results.add(row, "A second", amount / find.seconds());
+      results.add(row, "Seconds of CPU", find.cpuSeconds());
     }
   }
 
   private static String smallOf(int file) {
-    return lineOf(3 * file) + lineOf(3 * file + 1) + lineOf(3 * file + 2);
-  }
-
-  private static String lineOf(int person) {
-    return "2027-01-04T09:14:07Z INFO 10.2.0."
-        + person % 250
-        + " GET /orders/"
-        + person
-        + " answered 200 in 12 ms for "
-        + GeneratedUsers.email(person)
-        + "\n";
+    GeneratedLogs logs = GeneratedLogs.TEXT;
+    return logs.lineOf(3 * file) + logs.lineOf(3 * file + 1) + logs.lineOf(3 * file + 2);
   }
 }

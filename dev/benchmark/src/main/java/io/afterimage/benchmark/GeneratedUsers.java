@@ -71,18 +71,16 @@ final class GeneratedUsers {
             .iterator();
   }
 
-  /** Waits until every erasure has its verdict. */
+  /** Waits until every erasure has its verdict, which may be {@code inconclusive}. */
   static void awaitVerdicts(TestApiClient api) {
     Testbed.longWait()
         .alias("every erasure to be verified")
         .until(
             () ->
-                Stream.of("processing", "verifying")
-                    .allMatch(
-                        state ->
-                            api.get("/api/v1/erasures?limit=1&state=" + state)
-                                .json()
-                                .required("items")
-                                .isEmpty()));
+                api.get("/api/v1/erasures?limit=1&state=processing")
+                        .json()
+                        .required("items")
+                        .isEmpty()
+                    && api.get("/api/v1/sweep").json().required("waiting").asInt() == 0);
   }
 }

@@ -45,8 +45,8 @@ public final class Main implements Runnable {
         System.getProperty("java.version"),
         options.rounds);
     for (Benchmark benchmark : parts) {
-      if (benchmark == Benchmark.FILES) {
-        out.printf("%n### %s%n%n%s", benchmark, FilesBenchmark.measure(options));
+      if (!benchmark.needsDatabase()) {
+        out.printf("%n### %s%n%n%s", benchmark, benchmark.measure(options));
         out.flush();
       }
       for (Engine engine : options.databases) {

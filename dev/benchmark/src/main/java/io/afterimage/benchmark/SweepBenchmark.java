@@ -4,11 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import io.afterimage.testservers.Engine;
 import io.afterimage.testservers.TestDatabase;
+import io.afterimage.testservers.Unchecked;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.postgresql.PGConnection;
 
-/** Verifying many erasures at once, against searching the same rows with {@code LIKE} for each. */
+/**
+ * Verifying many erasures at once, against {@code LIKE} for each, and {@code COPY} into ripgrep.
+ */
 final class SweepBenchmark {
   /** One search takes as long as the next, so a few stand for all. */
   private static final int SEARCHES = 3;
@@ -55,10 +63,44 @@ final class SweepBenchmark {
         results.add(row, "Of them, import", imported);
         results.add(row, "Seconds with LIKE", like);
         results.add(row, "Times faster", like / swept);
+        if (testbed.server().engine() == Engine.POSTGRESQL) {
+          Ripgrep ripgrep = new Ripgrep(daemon.deployment().folder(), first, people);
+          double piped = Testbed.secondsOf(() -> Unchecked.run(() -> pipe(testbed, ripgrep)));
+          results.add(row, "Seconds with COPY and ripgrep", piped);
+          results.add(
+              row, "Times faster than that, without the import", piped / (swept - imported));
+          results.add(
+              row,
+              "Seconds of COPY alone",
+              Testbed.secondsOf(
+                  () -> Unchecked.run(() -> copy(testbed, OutputStream.nullOutputStream()))));
+        }
       }
     }
     daemon.stop();
     return results;
+  }
+
+  private static void pipe(Testbed testbed, Ripgrep ripgrep)
+      throws IOException, InterruptedException, SQLException {
+    Process search = ripgrep.start("-");
+    try (OutputStream input = search.getOutputStream()) {
+      copy(testbed, input);
+    }
+    Ripgrep.await(search);
+  }
+
+  private static void copy(Testbed testbed, OutputStream target) throws IOException, SQLException {
+    for (TestDatabase database : testbed.databases()) {
+      try (Connection connection = database.connect()) {
+        for (int table = 0; table < testbed.options().tables; table++) {
+          connection
+              .unwrap(PGConnection.class)
+              .getCopyAPI()
+              .copyOut("COPY " + Testbed.LOAD + table + " TO STDOUT", target);
+        }
+      }
+    }
   }
 
   /** One pass over every table for one person's e-mail and phone, spelled only as stored. */
