@@ -49,13 +49,16 @@ public final class Escapes {
 
   /** Returns text of the same length only if it has no escapes. */
   static String remove(String text) {
+    if (isQuotedPrintable(text)) {
+      return new Escapes(text, true).read();
+    }
     for (int opener = 0; opener < OPENERS.length(); opener++) {
       char c = OPENERS.charAt(opener);
       for (int at = text.indexOf(c);
           at >= 0 && at + 1 < text.length();
           at = text.indexOf(c, at + 1)) {
         if (mayOpen(text, at)) {
-          return new Escapes(text, isQuotedPrintable(text)).read();
+          return new Escapes(text, false).read();
         }
       }
     }
@@ -66,7 +69,7 @@ public final class Escapes {
     char next = text.charAt(at + 1);
     return switch (text.charAt(at)) {
       case '%' -> next == 'u' || hex(text, at + 1, 2) >= 0;
-      case '=' -> next == '\r' || next == '\n' || hex(text, at + 1, 2) >= 0;
+      case '=' -> false; // Only in quoted-printable text.
       case '&', '<' -> next != ' ';
       case '[', '(' ->
           text.startsWith("at", at + 1)
