@@ -160,7 +160,9 @@ public final class AlertDispatcher implements AutoCloseable {
     FindingQuery ofWriters =
         FindingQuery.active(FindingKind.UNREGISTERED_WRITER, FindingKind.UNOWNED_TABLE);
     List<Finding> recent = state.read(sql -> findings.list(sql, ofWriters, 1000, null)).items();
-    matchers.requireNamesIn(rulebook.ownership(), sites, recent);
+    Set<String> places =
+        state.read(sql -> findings.activePlaces(sql, Set.of(FindingKind.values())));
+    matchers.requireNamesIn(rulebook.ownership(), sites, places, recent);
   }
 
   public Silence changeSilence(String id, SilenceChange change, String by) {

@@ -2,7 +2,6 @@ package io.afterimage.daemon.alert;
 
 import static io.afterimage.core.Rejection.invalid;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
@@ -66,9 +65,11 @@ public record SilenceMatchers(
    * Refuses a silence that would be in force and match no finding.
    *
    * @param sites the names of the sources and stores
+   * @param places those that have open findings, whether or not they are still configured
    * @param recent open findings, which show the names that logins go by
    */
-  void requireNamesIn(Ownership ownership, Set<String> sites, List<Finding> recent) {
+  void requireNamesIn(
+      Ownership ownership, Set<String> sites, Set<String> places, List<Finding> recent) {
     Set<String> services = ownership.services().keySet();
     if (writer != null && !services.contains(writer)) {
       requireNoLoginOfAnother(writer, ownership, recent);
@@ -76,8 +77,11 @@ public record SilenceMatchers(
     if (owner != null && !services.contains(owner)) {
       throw invalid("No service has that name. Give an owner as the ownership file spells it.");
     }
-    // Some findings are about a service, or about Afterimage's own state.
-    if (table != null && !mayMatch(table, Iterables.concat(sites, services, List.of("state")))) {
+    // A failed task is about a service, and a restore about Afterimage's own state.
+    Set<String> others = kind == FindingKind.TASK_FAILED ? services : Set.of("state");
+    if (table != null
+        && !Iterables.any(Iterables.concat(sites, places, others), new NamePattern(table)::matches)
+        && sites.stream().noneMatch(site -> mayNameTableOf(site, table))) {
       throw invalid(
           "No table or store has such a name. Give it as findings show it, source.schema.table, or begin it with *.");
     }
@@ -105,16 +109,12 @@ public record SilenceMatchers(
     }
   }
 
-  private static boolean mayMatch(String table, Iterable<String> names) {
-    if (table.matches("[^.]+[.][^.]+[.].+")) {
-      return true;
+  private static boolean mayNameTableOf(String source, String table) {
+    if (!table.contains("*")) {
+      return new NamePattern(source + ".*.*").matches(table);
     }
-    String start = Splitter.on('*').splitToList(table).get(0);
-    return !table.matches("[\\w-]+[.][^.*]+")
-        && Iterables.any(
-            names,
-            name ->
-                new NamePattern(name + "*").matches(start)
-                    || (table.contains("*") && new NamePattern(start + "*").matches(name)));
+    String start = table.substring(0, table.indexOf('*'));
+    return new NamePattern(source + ".*").matches(start)
+        || new NamePattern(start + "*").matches(source);
   }
 }

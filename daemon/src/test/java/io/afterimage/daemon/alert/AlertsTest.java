@@ -184,13 +184,35 @@ class AlertsTest {
     "users, , , source.schema.table",
     "shop.posts, , , source.schema.table",
     "public.users, , , source.schema.table",
-    "public.user*, , , source.schema.table"
+    "public.user*, , , source.schema.table",
+    "shpo.content.posts, , , source.schema.table",
+    "shop2.content.*, , , source.schema.table",
+    "shopping*, , , source.schema.table",
+    "content, , , source.schema.table",
+    "content.*, , , source.schema.table"
   })
   void aSilenceThatCouldMatchNothingIsRefused(
       @Nullable String table, @Nullable String writer, @Nullable String owner, String advice) {
     var request = new SilenceRequest(null, table, writer, owner, "Known", null, "7d");
 
     assertThatThrownBy(() -> fixture.alerts.silence(request, "ops")).hasMessageContaining(advice);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    ", SHOP.content.not_made_yet",
+    ", sh*",
+    ", *.posts",
+    ", shop",
+    ", state",
+    ", removed.public.users",
+    "TASK_FAILED, content"
+  })
+  void aSilenceOnAPlaceThatFindingsCanHaveIsTaken(@Nullable FindingKind kind, String table) {
+    fixture.report(fixture.rogueWrite("removed.public.users", "script"));
+    var request = new SilenceRequest(kind, table, null, null, "Known", null, "7d");
+
+    assertThat(fixture.alerts.silence(request, "ops").table()).isEqualTo(table);
   }
 
   @Test
