@@ -307,6 +307,24 @@ class OwnershipFileTest {
   }
 
   @Test
+  void comparesOnlySoManyPatternsThatBeginAndEndAlike() {
+    assertThat(problems(datasetsOf("shop.*.*a%db*")))
+        .singleElement()
+        .asString()
+        .contains("over a million pairs of names");
+    assertThat(problems(datasetsOf("shop.*.t%d") + "  last: {owner: a, tables: [shop.eu.t7]}"))
+        .singleElement()
+        .asString()
+        .contains("shop.eu.t7 is also in dataset d7");
+  }
+
+  private static String datasetsOf(String table) {
+    return IntStream.range(0, 2000)
+        .mapToObj(i -> "  d%d: {owner: a, tables: ['%s']}\n".formatted(i, table.formatted(i)))
+        .collect(joining("", "services: {a: {}}\ndatasets:\n", ""));
+  }
+
+  @Test
   void refusesFilesPastItsLimits() {
     assertThat(problems("# nothing\n")).singleElement().asString().contains("is empty");
     assertThat(problems("[".repeat(100_000))).singleElement().asString().contains("nests deeper");
