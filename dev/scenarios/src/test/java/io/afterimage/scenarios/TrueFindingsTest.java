@@ -65,12 +65,7 @@ class TrueFindingsTest {
     start();
     deployment.catchUp();
     deployment.stop();
-    eventually()
-        .ignoreExceptions()
-        .untilAsserted(
-            () ->
-                database.execute(
-                    "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
+    dropSlot();
     String from = seconds(clock.instant());
     clock.advance(Duration.ofHours(3));
     start();
@@ -82,6 +77,44 @@ class TrueFindingsTest {
                 + from
                 + " to "
                 + seconds(clock.instant()));
+  }
+
+  @Test
+  @Tag("long")
+  void aSlotThatIsLostDuringABacklogMissesAllSinceTheLastWriteThatWasRead() {
+    start();
+    deployment.catchUp();
+    deployment.stop();
+    Instant before = Instant.now();
+    database.execute("INSERT INTO notes VALUES (0)");
+    database.execute("INSERT INTO notes SELECT generate_series(1, 1500000)");
+    Instant after = Instant.now();
+    clock.advance(Duration.ofHours(3));
+    deployment.launch(clock);
+    eventually()
+        .pollInterval(Duration.ofMillis(20))
+        .until(() -> !deployment.api().writers().isEmpty());
+    deployment.stop();
+    dropSlot();
+    start();
+
+    assertThat(startOfGap("slot_lost")).isBetween(before, after);
+  }
+
+  @Test
+  @Tag("long")
+  void aGapInABacklogBeginsWhenItWasWrittenAndNotWhenItWasRead() {
+    start();
+    deployment.catchUp();
+    deployment.stop();
+    Instant stopped = clock.instant();
+    database.execute("CREATE TABLE made AS SELECT 1 AS id");
+    Instant made = Instant.now();
+    clock.advance(Duration.ofHours(3));
+    start();
+    deployment.catchUp();
+
+    assertThat(startOfGap("enrolled_late")).isBetween(stopped.minusSeconds(1), made);
   }
 
   @Test
@@ -140,6 +173,23 @@ class TrueFindingsTest {
   private void start() {
     deployment.launch(clock);
     deployment.awaitReady();
+  }
+
+  private void dropSlot() {
+    eventually()
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                database.execute(
+                    "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
+  }
+
+  private Instant startOfGap(String cause) {
+    return deployment.api().get("/api/v1/sources").json().findParents("cause").stream()
+        .filter(gap -> gap.path("cause").asText().equals(cause))
+        .map(gap -> Instant.parse(gap.path("from").asText()))
+        .findFirst()
+        .orElseThrow();
   }
 
   private void ownedBy(String service) {

@@ -1,5 +1,6 @@
 package io.afterimage.tracker.stream;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import io.afterimage.tracker.change.Change;
 import io.afterimage.tracker.source.Checkpoint;
@@ -29,7 +30,6 @@ final class BatchCommitter {
 
   private volatile long lastEventNanos;
   private volatile boolean committing;
-  private volatile @Nullable Instant committedAt;
 
   /** {@code onFailure} hears of a batch that the state could not take. */
   BatchCommitter(
@@ -46,8 +46,7 @@ final class BatchCommitter {
   }
 
   void resumeFrom(CheckpointTable.Saved saved) {
-    lag.readUpTo(saved.checkpoint().reached(), null);
-    committedAt = saved.savedAt();
+    lag.readUpTo(saved.checkpoint().withReadUntil(saved.readUntil()), null);
   }
 
   /** Silence counts from here. */
@@ -64,15 +63,19 @@ final class BatchCommitter {
     if (checkpoint == null) {
       return false;
     }
-    Instant missedSince = null;
     if (Iterables.getLast(events, null) instanceof TopicPosition place) {
       checkpoint = checkpoint.withTopic(place);
-      // Records missing from a topic are noticed late, so the gap dates from the last commit.
-      missedSince = committedAt;
     }
+    List<Change> changes = result.changes();
+    // The database's clock may be ahead of ours.
+    Instant written =
+        changes.isEmpty()
+            ? null
+            : Comparators.min(Iterables.getLast(changes).time(), clock.instant());
+    checkpoint = checkpoint.withReadUntil(lag.readUntilAfter(checkpoint.reached(), written));
     committing = true;
     try {
-      namedWrites.add(store(fence, result, checkpoint, missedSince));
+      namedWrites.add(store(fence, result, checkpoint, lag.readUntil()));
     } catch (FencingToken.Superseded e) {
       throw e;
     } catch (RuntimeException | Error e) {
@@ -82,11 +85,8 @@ final class BatchCommitter {
       lastEventNanos = System.nanoTime();
       committing = false;
     }
-    committedAt = clock.instant();
-    List<Change> changes = result.changes();
     writes.add(changes.size());
-    lag.readUpTo(
-        checkpoint.reached(), changes.isEmpty() ? null : changes.get(changes.size() - 1).time());
+    lag.readUpTo(checkpoint, written);
     return true;
   }
 

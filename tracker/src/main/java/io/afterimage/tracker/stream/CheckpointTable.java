@@ -5,13 +5,21 @@ import io.afterimage.core.state.Transaction;
 import io.afterimage.tracker.source.Checkpoint;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /** Where each source's stream has got to. */
 public final class CheckpointTable {
   /** A checkpoint, and when the stream was last known to be there. */
-  record Saved(Checkpoint checkpoint, Instant savedAt) {}
+  record Saved(Checkpoint checkpoint, Instant savedAt) {
+    /**
+     * When the unread log begins. During a backlog, that is long before the checkpoint was saved.
+     */
+    Instant readUntil() {
+      return Objects.requireNonNullElse(checkpoint.readUntil(), savedAt);
+    }
+  }
 
   private CheckpointTable() {}
 

@@ -51,7 +51,7 @@ final class GapRecorder {
   }
 
   void resumedFrom(CheckpointTable.Saved saved, Optional<GapCause> lost, @Nullable Position head) {
-    Gaps.LogPoint point = new Gaps.LogPoint(saved.savedAt(), saved.checkpoint().reached());
+    Gaps.LogPoint point = new Gaps.LogPoint(saved.readUntil(), saved.checkpoint().reached());
     inspected = requireNonNullElse(inspected, point);
     if (lost.isPresent()) {
       fence.update(transaction -> gaps.recordMissed(transaction, source, lost.get(), point, head));

@@ -19,7 +19,8 @@ public final class RenamedSources {
     Handle sql = transaction.sql();
     Set<String> known = Set.copyOf(CheckpointTable.sources(sql));
     for (String gone : Sets.difference(known, configured)) {
-      Instant lastRead = CheckpointTable.load(sql, gone).orElseThrow().savedAt();
+      CheckpointTable.Saved saved = CheckpointTable.load(sql, gone).orElseThrow();
+      Instant lastRead = saved.savedAt();
       String setting = "succeeded " + gone;
       if (SettingTable.get(sql, setting).equals(Optional.of(lastRead.toString()))) {
         continue;
@@ -33,7 +34,8 @@ public final class RenamedSources {
                     .formatted(added, gone, gone),
                 "Run once more with the name %s, which goes on where it stopped. Nothing is needed if they are two databases."
                     .formatted(gone));
-        gaps.recordMissed(transaction, added, cause, new Gaps.LogPoint(lastRead, null), null);
+        gaps.recordMissed(
+            transaction, added, cause, new Gaps.LogPoint(saved.readUntil(), null), null);
         SettingTable.put(transaction, setting, lastRead.toString());
       }
     }

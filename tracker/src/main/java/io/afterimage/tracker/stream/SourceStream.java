@@ -247,13 +247,14 @@ public final class SourceStream {
     if (saved == null || moved == null) {
       return saved;
     }
+    Checkpoint dated = moved.withReadUntil(saved.readUntil());
     fence.update(
         transaction -> {
-          CheckpointTable.save(transaction, name, moved);
+          CheckpointTable.save(transaction, name, dated);
           failedOver(transaction);
         });
     lag.reset();
-    return new CheckpointTable.Saved(moved, saved.savedAt());
+    return new CheckpointTable.Saved(dated, saved.savedAt());
   }
 
   private void failedOver(Transaction transaction) {

@@ -1,11 +1,16 @@
 package io.afterimage.tracker.stream;
 
+import static java.util.Comparator.naturalOrder;
+
 import com.google.common.collect.Comparators;
 import io.afterimage.tracker.change.Position;
+import io.afterimage.tracker.source.Checkpoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How far a stream is behind its log, in time. Safe for any thread. */
@@ -17,16 +22,36 @@ final class StreamLag {
   private final Deque<Head> unread = new ArrayDeque<>();
   private @Nullable Position reached;
   private @Nullable Instant lastWrite;
+  private @Nullable Instant readUntil;
 
   synchronized void logEndsAt(Position position, Instant now) {
+    if (hasReached(position)) {
+      readUntil = now;
+    }
     boolean known = !unread.isEmpty() && unread.getLast().position().equals(position);
     if ((reached == null || position.isAfter(reached)) && !known && unread.size() < REMEMBERED) {
       unread.addLast(new Head(position, now));
     }
   }
 
+  /** The time before which every write has been read; null if that is not known yet. */
+  synchronized @Nullable Instant readUntil() {
+    return readUntil;
+  }
+
+  /** The same once a batch is stored, given the time of its last write if it has one. */
+  synchronized @Nullable Instant readUntilAfter(Position position, @Nullable Instant written) {
+    Stream<Instant> passed =
+        unread.stream().takeWhile(head -> !head.position().isAfter(position)).map(Head::seen);
+    return Stream.concat(Stream.of(readUntil, written).filter(Objects::nonNull), passed)
+        .max(naturalOrder())
+        .orElse(null);
+  }
+
   /** The time is that of the last write in the batch, if it had one. */
-  synchronized void readUpTo(Position position, @Nullable Instant written) {
+  synchronized void readUpTo(Checkpoint checkpoint, @Nullable Instant written) {
+    Position position = checkpoint.reached();
+    readUntil = checkpoint.readUntil();
     if (reached != null && reached.isAfter(position)) {
       // The position went back: a topic's connector has moved to another server's log.
       unread.clear();
@@ -42,6 +67,7 @@ final class StreamLag {
   synchronized void reset() {
     unread.clear();
     reached = null;
+    readUntil = null;
   }
 
   synchronized @Nullable Position reached() {
