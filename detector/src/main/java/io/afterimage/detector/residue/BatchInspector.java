@@ -176,7 +176,7 @@ public final class BatchInspector {
               name,
               "A value written to %s (%s) is too large or too deeply encoded to be searched, or is a document that does not open."
                   .formatted(name, String.join(", ", columns)),
-              "If the column holds no personal data, list it under the subject's ignore.");
+              "The table is searched again by itself. If afterimage erasures sweep then shows no problem with it, resolve this finding. If the column holds no personal data, list it under the subject's ignore.");
       Gaps.LogPoint from = new Gaps.LogPoint(now, null);
       gaps.recordMissed(editor.transaction(), batch.source(), cause, from, batch.reached());
     }
