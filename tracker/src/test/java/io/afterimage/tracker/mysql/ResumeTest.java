@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.afterimage.core.Json;
+import io.afterimage.core.Problem;
 import io.afterimage.testservers.DatabaseServer;
 import io.afterimage.testservers.Login;
 import io.afterimage.tracker.change.Change;
@@ -88,7 +89,7 @@ class ResumeTest extends OnMySql {
       db.start(
           (batch, transaction) -> {
             if (!batch.changes().isEmpty() && batches.incrementAndGet() == 2) {
-              throw new IllegalStateException("a crash");
+              throw new Problem("a crash");
             }
           });
       eventually(() -> assertThat(batches).hasValue(2));
