@@ -64,6 +64,7 @@ public sealed class Deployment implements AutoCloseable permits KafkaDeployment 
         data_dir: data
         ownership: ownership.yml
         secret: %s
+        sweep: {percent_of_time: 100}  # A slow machine would else rest for minutes.
         http:
           listen: "%s"
           tokens: [{name: harness, role: admin, token: %s}]
