@@ -99,7 +99,7 @@ public final class ValueEditor {
     Set<String> settled = new HashSet<>();
     empty.stream().flatMap(IdentifierLabels::ofAnyKind).forEach(settled::add);
     for (KnownValue value : values) {
-      if (erasure.values.stream().noneMatch(value::isSameAs)) {
+      if (value.kind() != null && erasure.values.stream().noneMatch(value::isSameAs)) {
         String label = IdentifierLabels.withKind(value.identifier(), value.kind());
         given.add(label);
         Collections.addAll(settled, label, value.identifier());
