@@ -14,7 +14,6 @@ import io.afterimage.tracker.finding.FindingKind;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which findings a {@link Silence} is about: those that fit every part that is given. */
@@ -72,7 +71,7 @@ public record SilenceMatchers(
       Ownership ownership, Set<String> sites, Set<String> places, List<Finding> recent) {
     Set<String> services = ownership.services().keySet();
     if (writer != null && !services.contains(writer)) {
-      requireNoLoginOfAnother(writer, ownership, recent);
+      requireNoOtherNameOf(writer, ownership, recent);
     }
     if (owner != null && !services.contains(owner)) {
       throw invalid("No service has that name. Give an owner as the ownership file spells it.");
@@ -87,7 +86,7 @@ public record SilenceMatchers(
     }
   }
 
-  private static void requireNoLoginOfAnother(
+  private static void requireNoOtherNameOf(
       String writer, Ownership ownership, List<Finding> recent) {
     Multimap<String, String> loginsByName = LinkedHashMultimap.create();
     ownership.services().forEach((name, service) -> loginsByName.putAll(name, service.logins()));
@@ -97,13 +96,15 @@ public record SilenceMatchers(
         loginsByName.putAll(finding.writer(), finding.logins());
       }
     }
-    Predicate<String> fits = new NamePattern(writer)::matchesInCase;
-    Set<String> meant = Multimaps.filterValues(loginsByName, fits::test).keySet();
-    if (!meant.isEmpty()
-        && Sets.union(ownership.services().keySet(), loginsByName.keySet()).stream()
-            .noneMatch(fits)) {
+    NamePattern given = new NamePattern(writer);
+    Set<String> names = Sets.union(ownership.services().keySet(), loginsByName.keySet());
+    Set<String> meant =
+        Sets.union(
+            Sets.filter(names, given::matches),
+            Multimaps.filterValues(loginsByName, given::matches).keySet());
+    if (!meant.isEmpty() && names.stream().noneMatch(given::matchesInCase)) {
       throw invalid(
-          "That writer is a login, which findings show under another name, so give "
+          "Findings show that writer under another name or spelling, so give "
               + String.join(" or ", meant)
               + ".");
     }

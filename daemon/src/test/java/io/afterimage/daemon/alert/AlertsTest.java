@@ -180,6 +180,8 @@ class AlertsTest {
   @CsvSource({
     ", content_app, , give content.",
     ", content_*, , give content.",
+    ", Content, , give content.",
+    ", CONTENT_APP, , give content.",
     ", , content_app, No service has that name",
     "users, , , source.schema.table",
     "shop.posts, , , source.schema.table",
