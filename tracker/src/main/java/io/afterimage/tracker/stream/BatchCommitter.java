@@ -71,7 +71,7 @@ final class BatchCommitter {
     Instant written =
         changes.isEmpty()
             ? null
-            : Comparators.min(Iterables.getLast(changes).time(), clock.instant());
+            : Comparators.min(changes.get(changes.size() - 1).time(), clock.instant());
     checkpoint = checkpoint.withReadUntil(lag.readUntilAfter(checkpoint.reached(), written));
     committing = true;
     try {
