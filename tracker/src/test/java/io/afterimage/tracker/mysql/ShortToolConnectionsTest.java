@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 @Tag("long")
 class ShortToolConnectionsTest extends OnMySql {
   private static final int TIMES = 10;
+  private static final int MOST_TRIES = 300;
 
   @Test
   void itIsRecognisedAndNoOtherProgramIsTakenForIt() throws Exception {
@@ -28,12 +29,14 @@ class ShortToolConnectionsTest extends OnMySql {
                 .stamping("stamped")
                 .watching()) {
       for (String table : List.of("plain", "stamped")) {
+        // It goes unrecognised whenever this test's own connection falls between the same two
+        // polls.
         int recognised = 0;
-        for (int i = 0; i < TIMES; i++) {
+        for (int i = 0; i < MOST_TRIES && recognised < TIMES; i++) {
           db.database.pipe(db.app, insertInto(table) + ";").orThrow();
           recognised += byTool(db.take()).size();
         }
-        assertThat(recognised).as(table).isGreaterThan(TIMES / 2);
+        assertThat(recognised).as(table).isEqualTo(TIMES);
       }
 
       CompletableFuture<Void> onlyReads =
